@@ -1,0 +1,150 @@
+//! Reading and writing files. Paths under [`BUILT_IN`] name the assets embedded in the binary.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use image::{ImageFormat, RgbImage};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::{Error, Result, limits};
+
+/// The folder in which the embedded assets appear.
+pub const BUILT_IN: &str = "<built-in>";
+
+static ASSETS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+fn embedded(path: &Path) -> Option<&'static [u8]> {
+    let name = path.strip_prefix(BUILT_IN).ok()?;
+    ASSETS.iter().find(|(asset, _)| Path::new(asset) == name).map(|&(_, bytes)| bytes)
+}
+
+/// Whether [`read`] has something to read at `path`.
+pub fn exists(path: &Path) -> bool {
+    embedded(path).is_some() || path.is_file()
+}
+
+/// The folder that holds `path`; `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The suffix of `path` in lower case, without the dot.
+pub fn suffix(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The files below `folder`, the nearest first. Hidden folders are passed over.
+pub fn below(folder: &Path) -> Vec<PathBuf> {
+    if folder.starts_with(BUILT_IN) {
+        let all = ASSETS.iter().map(|(name, _)| Path::new(BUILT_IN).join(name));
+        return all.filter(|path| path.starts_with(folder)).collect();
+    }
+    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(limits::SEARCH_DEPTH);
+    let entries = walk.into_iter().filter_entry(visible).take(limits::SEARCH_ENTRIES).flatten();
+    let mut found: Vec<_> =
+        entries.filter(|entry| entry.file_type().is_file()).map(|entry| (entry.depth(), entry.into_path())).collect();
+    found.sort();
+    found.into_iter().map(|(_, path)| path).collect()
+}
+
+fn read_at_most(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
+    if let Some(bytes) = embedded(path) {
+        return Ok(bytes.into());
+    }
+    let failed = |source| Error::Read { path: path.to_owned(), source };
+    let too_large = || Error::content(path, format!("the file is larger than the limit of {} MB", limit >> 20));
+    let file = fs::File::open(path).map_err(failed)?;
+    let size = file.metadata().map_err(failed)?.len();
+    if size > limit {
+        return Err(too_large());
+    }
+    // A pipe or a device reports no size, so the read is bounded too.
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes.into()) }
+}
+
+/// The bytes of a file.
+pub fn read(path: &Path) -> Result<Cow<'static, [u8]>> {
+    read_at_most(path, limits::FILE_BYTES)
+}
+
+/// The text of a script or a listing.
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(decode(&read_at_most(path, limits::TEXT_BYTES)?).into_owned())
+}
+
+/// UTF-8, or whatever a byte order mark announces.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// A file that is written in full, but not yet under its name.
+pub struct Staged {
+    file: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+impl Staged {
+    /// Writes `bytes` beside `path`, making its folder if need be.
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let stage = || {
+            fs::create_dir_all(folder_of(path))?;
+            // Opened here, so that it gets the user's usual permissions and not a temporary file's.
+            let create = |path: &Path| fs::File::create_new(path);
+            let mut file = tempfile::Builder::new().prefix(".multitex").make_in(folder_of(path), create)?;
+            file.as_file_mut().write_all(bytes)?;
+            Ok(Self { file, path: path.to_owned() })
+        };
+        stage().map_err(|source| Error::Write { path: path.to_owned(), source })
+    }
+
+    /// Puts the file in place, replacing any earlier one.
+    pub fn commit(self) -> Result<()> {
+        let Self { file, path } = self;
+        file.persist(&path).map(drop).map_err(|failure| Error::Write { path, source: failure.error })
+    }
+}
+
+/// Writes a file whole or not at all.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    // Renaming onto a device or a pipe, such as /dev/stdout, would replace it.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return fs::write(path, bytes).map_err(|source| Error::Write { path: path.to_owned(), source });
+    }
+    Staged::new(path, bytes)?.commit()
+}
+
+/// Writes `STEM-1.SUFFIX`, or the next number that is free, and returns its path.
+pub fn write_numbered(stem: &str, suffix: &str, bytes: &[u8]) -> Result<PathBuf> {
+    let path_of = |number: u32| PathBuf::from(format!("{stem}-{number}.{suffix}"));
+    let (mut file, mut number) = (Staged::new(&path_of(1), bytes)?.file, 1);
+    loop {
+        match file.persist_noclobber(path_of(number)) {
+            Ok(_) => return Ok(path_of(number)),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => (file, number) = (taken.file, number + 1),
+            Err(failure) => return Err(Error::Write { path: path_of(number), source: failure.error }),
+        }
+    }
+}
+
+/// A picture as the bytes of a PNG file.
+pub fn png(picture: &RgbImage) -> Vec<u8> {
+    encode(&picture.clone().into(), ImageFormat::Png)
+}
+
+/// An image as the bytes of a file.
+pub fn encode(image: &image::DynamicImage, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = io::Cursor::new(Vec::new());
+    image.write_to(&mut bytes, format).expect("callers pair each format with pixels that it can hold");
+    bytes.into_inner()
+}
+
+/// `name` percent-encoded, so that it is one file name and no path.
+pub fn safe_name(name: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~');
+    utf8_percent_encode(name, RESERVED).to_string()
+}

@@ -1,0 +1,14 @@
+pub mod colour;
+pub mod diagnostic;
+mod error;
+pub mod eval;
+pub mod files;
+pub mod finder;
+pub mod limits;
+pub mod material;
+pub mod names;
+pub mod plan;
+pub mod scene;
+pub mod script;
+pub mod texture;
+pub use error::{Error, Result};

@@ -1,0 +1,34 @@
+//! Every limit on input, in one place. Each lies well above real use; past one, a reader refuses.
+
+/// Bytes in a script or a listing of GL calls.
+pub const TEXT_BYTES: u64 = 64 << 20;
+/// Bytes in a model, a buffer or an image file.
+pub const FILE_BYTES: u64 = 1 << 30;
+/// Depth of nested blocks, and length of a chain of bases or imports.
+pub const NESTING: usize = 64;
+/// Blocks and attributes of one script after inheritance.
+pub const SCRIPT_NODES: usize = 4_000_000;
+/// Stages in one pass.
+pub const STAGES: usize = 32;
+/// Passes in one material, iterations included.
+pub const PASSES: usize = 64;
+/// Frames of an animated texture, or layers of an array or volume.
+pub const FRAMES: usize = 2048;
+/// UV sets of a mesh.
+pub const UV_SETS: usize = 8;
+/// Texels along one side of an image.
+pub const IMAGE_SIDE: u32 = 16_384;
+/// Texels in one texture, all layers together.
+pub const TEXELS: u64 = 1 << 28;
+/// Vertices, and triangles, of a scene after its nodes are expanded.
+pub const VERTICES: usize = 20_000_000;
+/// Nodes of a scene.
+pub const NODES: usize = 2_000_000;
+/// Depth of the folders that are searched for textures and imports.
+pub const SEARCH_DEPTH: usize = 8;
+/// Entries that are read in one such search.
+pub const SEARCH_ENTRIES: usize = 200_000;
+/// Pieces that a self-overlapping mesh may be cut into, to be drawn through a carried result.
+pub const ISOLATED_RUNS: usize = 2048;
+/// Texels along one side of a baked lightmap.
+pub const LIGHTMAP_SIDE: u32 = 4096;

@@ -1,0 +1,160 @@
+//! Cuts a pass that does not fit into steps.
+
+use glam::Vec3;
+
+use super::blending::Blended;
+use super::graph::Graph;
+use super::{Cause, Join, Origin, Plan, Refusal, Split, Step, Target};
+use crate::material::{
+    Blend, BlendChannel, Combiner, Compare, Depth, Input, Lighting, Mode, Pass, PolygonMode, Raster, Source, Stage, Track,
+};
+
+/// A plan that keeps the picture.
+pub fn exact(graph: &Graph, units: usize) -> Result<Plan, Refusal> {
+    if let Some(plan) = on_screen(graph, units) {
+        return Ok(plan);
+    }
+    let plan = through_carries(graph, units)?;
+    if plan.carries() && graph.pass.raster.polygon_mode != PolygonMode::Fill {
+        let stage = plan.steps.iter().skip(1).flat_map(|step| &step.origins).find_map(|origin| origin.env);
+        return Err(Refusal::NotFilled { stage: stage.unwrap_or(0) });
+    }
+    Ok(plan)
+}
+
+/// Where the longest run from `start` ends that one step can do as it stands, and why it ends there.
+fn plain_run(graph: &Graph, start: usize, units: usize) -> Result<(usize, Cause), Refusal> {
+    let needs = |end| graph.layout(&graph.nodes[start..end]).units();
+    let fits = |end| graph.is_chain(start..end) && needs(end) <= units;
+    match (start + 1..=graph.nodes.len()).rev().find(|&end| fits(end)) {
+        Some(end) if end < graph.nodes.len() && !graph.is_chain(start..end + 1) => Ok((end, Cause::SecondResult)),
+        Some(end) => Ok((end, Cause::OutOfUnits(units))),
+        None => Err(Refusal::TooFewUnits { stage: graph.nodes[start].stage, needs: needs(start + 1), units }),
+    }
+}
+
+/// The longest run from `start` that can be blended onto the result before it, and why it ends.
+fn blended_run(graph: &Graph, start: usize, units: usize) -> Option<(Blended, Cause)> {
+    let fits = |run: &Blended| graph.layout(&run.nodes).units() <= units;
+    let mut run = Blended::start(graph, start).filter(fits)?;
+    for index in start + 1..graph.nodes.len() {
+        match run.extended(graph, index) {
+            Some(longer) if fits(&longer) => run = longer,
+            None if run.nodes.len() < units => return Some((run, Cause::OtherBlend)),
+            _ => break,
+        }
+    }
+    Some((run, Cause::OutOfUnits(units)))
+}
+
+/// The depth state that reaches exactly the fragments that an earlier step left in the depth buffer.
+fn same_fragments(depth: Depth) -> Depth {
+    Depth { compare: Compare::Equal, write: false, ..depth }
+}
+
+fn no_carry(_: usize) -> u8 {
+    unreachable!("these steps read no carried result")
+}
+
+/// The cheapest plan: draw the first stages, and blend the others straight onto them.
+fn on_screen(graph: &Graph, units: usize) -> Option<Plan> {
+    let (pass, raster) = (graph.pass, graph.pass.raster);
+    let (mut done, mut cause) = plain_run(graph, 0, units).ok()?;
+    let mut steps = vec![graph.layout(&graph.nodes[..done]).step(&no_carry)];
+    while done < graph.nodes.len() {
+        let (run, next_cause) = blended_run(graph, done, units)?;
+        // The first step must know the final alpha, to test it.
+        let alpha_is_final = pass.alpha_test.is_none() || run.blend.alpha == BlendChannel::KEEP;
+        if !raster.nearest_wins() || raster.alpha_to_coverage || pass.fog.is_some() || pass.has_specular() || !alpha_is_final {
+            return None;
+        }
+        let mut step = graph.layout(&run.nodes).step(&no_carry);
+        step.pass.alpha_test = None;
+        step.pass.raster = Raster { blend: run.blend, depth: same_fragments(raster.depth), ..raster };
+        step.split = Some(Split { cause, join: Join::Blend });
+        steps.push(step);
+        (done, cause) = (done + run.nodes.len(), next_cause);
+    }
+    Some(Plan { steps, isolate: false, inexact: None })
+}
+
+/// The general plan: work in carry textures, and let only the last step touch the picture.
+fn through_carries(graph: &Graph, units: usize) -> Result<Plan, Refusal> {
+    let isolate = !graph.pass.raster.nearest_wins() || graph.pass.alpha_test.is_some();
+    // The stage whose result each carry holds. Two results can be live while a third is drawn.
+    let mut held: [Option<usize>; 3] = [None; 3];
+    let (mut steps, mut done, mut cause) = (Vec::<Step>::new(), 0, None);
+    while done < graph.nodes.len() {
+        let carry_of = |stage| held.iter().position(|&holds| holds == Some(stage)).expect("a live result is kept") as u8;
+        let plain = plain_run(graph, done, units);
+        let plain_end = plain.map_or(done, |(end, _)| end);
+        let goes_as_far = |(run, _): &(Blended, _)| plain_end < graph.nodes.len() && done + run.nodes.len() >= plain_end;
+        let (mut step, end, next_cause, join, blend, carry);
+        if let Some((run, why)) = blended_run(graph, done, units).filter(goes_as_far) {
+            step = graph.layout(&run.nodes).step(&no_carry);
+            (end, next_cause, join, blend) = (done + run.nodes.len(), why, Join::Blend, run.blend);
+            carry = carry_of(graph.nodes[done - 1].stage);
+        } else {
+            (end, next_cause) = plain?;
+            let layout = graph.layout(&graph.nodes[done..end]);
+            step = layout.step(&carry_of);
+            (join, blend) = (if layout.reads_carry() { Join::Carry } else { Join::Fresh }, BlendChannel::REPLACE.into());
+            let is_free = |holds: &Option<usize>| holds.is_none_or(|stage| !graph.is_read_from(done, stage));
+            carry = held.iter().position(is_free).expect("there are two running results") as u8;
+        }
+        step.split = cause.map(|cause| Split { cause, join });
+        if end < graph.nodes.len() || join == Join::Blend {
+            into_carry(&mut step, carry, blend, isolate, steps.is_empty());
+            held[usize::from(carry)] = Some(graph.nodes[end - 1].stage);
+        }
+        steps.push(step);
+        (done, cause) = (end, Some(next_cause));
+    }
+    if let Some(Target::Carry(carry)) = steps.last().map(|step| step.target) {
+        let stages = vec![Stage { input: Input::Carry(carry), env: Mode::Replace.into(), ..Stage::default() }];
+        steps.push(Step {
+            pass: Pass { stages, ..graph.pass.clone() },
+            origins: vec![Origin::default()],
+            target: Target::Screen,
+            split: Some(Split { cause: Cause::Finish, join: Join::Carry }),
+        });
+    }
+    Ok(Plan { isolate: isolate && steps.len() > 1, steps, inexact: None })
+}
+
+/// Strips from `step` all that follows the stages, and points it at a carry texture.
+fn into_carry(step: &mut Step, carry: u8, blend: Blend, isolate: bool, is_first: bool) {
+    let Pass { lighting, fog, alpha_test, raster, .. } = &mut step.pass;
+    let matt = |lit: Lighting| Lighting { specular: Vec3::ZERO, track: lit.track.filter(|&part| part != Track::Specular), ..lit };
+    (*lighting, *fog, *alpha_test) = (lighting.map(matt), None, None);
+    // The carries share a depth buffer of their own, in which the first step finds the nearest fragments.
+    let depth = if is_first { raster.depth } else { same_fragments(raster.depth) };
+    *raster = Raster { blend, depth: Depth { test: !isolate, ..depth }, cull: raster.cull, ..Raster::default() };
+    step.target = Target::Carry(carry);
+}
+
+/// Ogre's way, for a script that asks for it: each stage that does not fit becomes a pass of its
+/// own, blended as `colour_op_multipass_fallback` says.
+pub fn by_fallback(pass: &Pass, units: usize, refusal: Refusal) -> Result<Plan, Refusal> {
+    let graph = Graph::of(pass);
+    let (mut done, cause) = plain_run(&graph, 0, units).map_err(|_| refusal)?;
+    let mut steps = vec![graph.layout(&graph.nodes[..done]).step(&no_carry)];
+    while done < graph.nodes.len() {
+        let mut node = graph.nodes[done];
+        let (nodes, blend) = match (blended_run(&graph, done, units), pass.stages[node.stage].fallback) {
+            (Some((run, _)), _) => (run.nodes, run.blend),
+            (None, Some(fallback)) => {
+                node.combiner = Combiner::copy(Source::Texture);
+                (vec![node], fallback.into())
+            }
+            (None, None) => return Err(refusal),
+        };
+        let mut step = graph.layout(&nodes).step(&no_carry);
+        step.pass.raster.blend = blend;
+        step.split = Some(Split { cause, join: Join::Blend });
+        steps.push(step);
+        done += nodes.len();
+    }
+    let asked_for = pass.stages.iter().any(|stage| stage.fallback.is_some());
+    if asked_for { Ok(Plan { steps, isolate: false, inexact: Some(refusal) }) } else { Err(refusal) }
+}

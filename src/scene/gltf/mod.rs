@@ -1,0 +1,179 @@
+//! glTF and GLB files.
+
+mod accessors;
+mod materials;
+mod write;
+
+pub use write::{Files, write};
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+use gltf::khr_lights_punctual::Kind;
+use gltf::{Document, Node};
+
+use super::{Camera, Lamp, Mesh, Scene, Surface};
+use crate::diagnostic::Diagnostic;
+use crate::finder::Finder;
+use crate::{Error, Result, files, limits};
+
+/// The extensions that a file may require.
+const EXTENSIONS: [&str; 5] =
+    ["KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_texture_transform", "MOZ_lightmap"];
+
+type Buffers = Vec<Cow<'static, [u8]>>;
+
+/// Reads a model. `finder` looks for the buffers that it names.
+pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
+    read_bytes(&files::read(path)?, finder).map_err(|cause| Error::content(path, cause))
+}
+
+fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, String> {
+    let (document, mut blob) = parse(bytes)?;
+    let mut buffers = Buffers::new();
+    for buffer in document.buffers() {
+        let data = match buffer.source() {
+            gltf::buffer::Source::Bin => blob.take().ok_or("its binary chunk is missing")?.into(),
+            gltf::buffer::Source::Uri(uri) => match Uri::parse(uri)? {
+                Uri::Data(data) => data.into(),
+                Uri::File(name) => {
+                    let found = finder.find(&name).ok_or_else(|| format!("its buffer `{name}` was not found; keep that file beside it"))?;
+                    files::read(&found.path).map_err(|error| error.to_string())?
+                }
+            },
+        };
+        if data.len() < buffer.length() {
+            return Err(format!("buffer {} should have {} bytes, but has only {}", buffer.index(), buffer.length(), data.len()));
+        }
+        buffers.push(data);
+    }
+    let mut scene = Scene::default();
+    materials::read(&document, &buffers, &mut scene)?;
+    Nodes { buffers: &buffers, meshes: vec![None; document.meshes().len()], default_surface: None, scene }.read(&document)
+}
+
+fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), String> {
+    let (json, blob) = if bytes.starts_with(b"glTF") {
+        // The library subtracts the header's size from this length unchecked.
+        if bytes.get(8..12).is_some_and(|length| length[0] < 12 && length[1..] == [0; 3]) {
+            return Err("its GLB header gives an impossible length".into());
+        }
+        let glb = gltf::Glb::from_slice(bytes).map_err(|error| format!("it is no whole GLB file: {error}"))?;
+        (glb.json, glb.bin.map(Cow::into_owned))
+    } else {
+        (bytes.into(), None)
+    };
+    let mut root: gltf::json::Root = serde_json::from_str(&files::decode(&json)).map_err(|error| format!("it is no glTF 2 file: {error}"))?;
+    if let Some(name) = std::mem::take(&mut root.extensions_required).iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
+        return Err(format!("it requires the extension {name}, which multitex lacks; export it again without"));
+    }
+    // The library's validation looks positions up before it checks their index.
+    let mut attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    if let Some(index) = attributes.find(|index| index.value() >= root.accessors.len()) {
+        return Err(format!("a mesh uses accessor {index}, which does not exist"));
+    }
+    Ok((Document::from_json(root).map_err(|error| error.to_string().chars().take(400).collect::<String>())?, blob))
+}
+
+enum Uri {
+    Data(Vec<u8>),
+    File(String),
+}
+
+impl Uri {
+    fn parse(uri: &str) -> std::result::Result<Self, String> {
+        match data_url::DataUrl::process(uri) {
+            Ok(url) => url.decode_to_vec().map(|(data, _)| Self::Data(data)).map_err(|error| format!("a data URI is broken: {error}")),
+            Err(_) => Ok(Self::File(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned())),
+        }
+    }
+}
+
+/// A mesh's name, and its primitives with their surfaces.
+type Parts = Arc<(Arc<str>, Vec<(Mesh, usize)>)>;
+
+struct Nodes<'a> {
+    buffers: &'a Buffers,
+    /// Each mesh is decoded once, however many nodes share it.
+    meshes: Vec<Option<Parts>>,
+    default_surface: Option<usize>,
+    scene: Scene,
+}
+
+impl Nodes<'_> {
+    fn read(mut self, document: &Document) -> std::result::Result<Scene, String> {
+        let roots = document.default_scene().or_else(|| document.scenes().next()).ok_or("it holds no scene")?;
+        let mut pending: Vec<_> = roots.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
+        pending.reverse();
+        if document.nodes().len() > limits::NODES {
+            return Err(format!("it has more than {} nodes", limits::NODES));
+        }
+        let mut seen = vec![false; document.nodes().len()];
+        while let Some((node, parent)) = pending.pop() {
+            if std::mem::replace(&mut seen[node.index()], true) {
+                return Err(format!("node {} is its own ancestor, or has two parents", node.index()));
+            }
+            let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
+            self.place(&node, transform).map_err(|cause| format!("node {}: {cause}", node.name().map_or(node.index().to_string(), |name| format!("`{name}`"))))?;
+            let first = pending.len();
+            pending.extend(node.children().map(|child| (child, transform)));
+            pending[first..].reverse();
+        }
+        Ok(self.scene)
+    }
+
+    fn place(&mut self, node: &Node, transform: Mat4) -> std::result::Result<(), String> {
+        if !transform.is_finite() {
+            return Err("its transform is not finite".into());
+        }
+        let (position, direction) = (transform.w_axis.truncate(), -transform.z_axis.truncate().normalize_or(Vec3::Z));
+        if let Some(mesh) = node.mesh() {
+            let parts = self.parts(&mesh)?;
+            parts.1.iter().try_for_each(|(part, surface)| self.scene.add(&parts.0, part, transform, *surface))?;
+            if node.skin().is_some() {
+                self.scene.diagnostics.push(Diagnostic::warning("left-out", format!("the mesh `{}` is drawn without its skin", parts.0)));
+            }
+        }
+        if let Some(gltf::camera::Projection::Perspective(lens)) = node.camera().as_ref().map(gltf::Camera::projection) {
+            self.scene.camera.get_or_insert(Camera::looking(position, direction, lens.yfov().to_degrees().clamp(1.0, 170.0)));
+        }
+        if let Some(light) = node.light() {
+            self.scene.lamps.push(Lamp {
+                intensity: (Vec3::from(light.color()) * light.intensity()).clamp(Vec3::ZERO, Vec3::splat(1e12)),
+                position: (!matches!(light.kind(), Kind::Directional)).then_some(position),
+                direction,
+                cone: if let Kind::Spot { inner_cone_angle, outer_cone_angle } = light.kind() { Some([inner_cone_angle, outer_cone_angle]) } else { None },
+                range: light.range().filter(|&range| range > 0.0),
+            });
+        }
+        Ok(())
+    }
+
+    fn parts(&mut self, mesh: &gltf::Mesh) -> std::result::Result<Parts, String> {
+        if let Some(parts) = &self.meshes[mesh.index()] {
+            return Ok(parts.clone());
+        }
+        let name: Arc<str> = mesh.name().map_or_else(|| format!("mesh {}", mesh.index()), str::to_owned).into();
+        let (mut parts, mut vertices) = (Vec::new(), 0);
+        for primitive in mesh.primitives() {
+            let Some(part) = accessors::mesh(&primitive, self.buffers).map_err(|cause| format!("the mesh `{name}` is broken: {cause}"))? else {
+                self.scene.diagnostics.push(Diagnostic::warning("left-out", format!("the points and lines of the mesh `{name}` are not drawn")));
+                continue;
+            };
+            vertices += part.positions.len().max(part.indices.len() / 3);
+            if vertices > limits::VERTICES {
+                return Err(format!("the mesh `{name}` has more than {} vertices or triangles", limits::VERTICES));
+            }
+            let surface = primitive.material().index().unwrap_or_else(|| {
+                *self.default_surface.get_or_insert_with(|| {
+                    self.scene.surfaces.push(Surface::default());
+                    self.scene.surfaces.len() - 1
+                })
+            });
+            parts.push((part, surface));
+        }
+        Ok(self.meshes[mesh.index()].insert(Arc::new((name, parts))).clone())
+    }
+}

@@ -1,0 +1,88 @@
+//! Ogre's `.material` scripts, with attributes of our own for the rest of GL's state.
+//!
+//! Text becomes a tree (`syntax`), imports and inheritance are resolved (`inherit`), and the tree
+//! is translated block by block (`material`, `pass`, `unit`). Every fault is reported, and the rest
+//! still applies, as in Ogre.
+
+mod inherit;
+mod material;
+mod ogre_ops;
+mod pass;
+mod print;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod translate;
+mod unit;
+mod values;
+mod words;
+
+pub use print::print;
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{self, Diagnostic, Place, SourceFile};
+use crate::finder::Finder;
+use crate::material::{Kind, Material};
+use crate::{Result, files};
+
+/// A texture's name, where it stands in a script.
+#[derive(Clone, Debug)]
+pub struct TextureName {
+    /// The name, as the material has it.
+    pub name: String,
+    /// The shape that is asked of it.
+    pub kind: Kind,
+    /// Where it is written.
+    pub place: Place,
+}
+
+/// A material of a script, with what is known about its source.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    /// Its first technique that can be drawn.
+    pub material: Material,
+    /// Where its name stands.
+    pub place: Place,
+    /// The textures of all its techniques.
+    pub textures: Vec<TextureName>,
+    /// Why none of its techniques can be drawn, if that is so.
+    pub needs_engine: Option<Diagnostic>,
+    /// The faults in it and in what it inherits.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A script that has been read.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// The materials that it defines, in order. Abstract and imported ones are not among them.
+    pub definitions: Vec<Definition>,
+    /// The faults that belong to no one material.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The file itself and all that it imports.
+    pub files: Vec<PathBuf>,
+}
+
+impl Script {
+    /// Reads a script file. `finder` looks for its imports.
+    pub fn read(path: &Path, finder: &Finder) -> Result<Self> {
+        Ok(Self::parse(path, files::read_text(path)?, finder))
+    }
+
+    /// Reads a script from text, as if it stood in the file `path`.
+    pub fn parse(path: &Path, text: String, finder: &Finder) -> Self {
+        let mut diagnostics = Vec::new();
+        let nodes = syntax::parse(&SourceFile::new(path, text), &mut diagnostics);
+        let imported = inherit::Imported::by(path, &nodes, finder, &mut diagnostics);
+        let definitions = material::translate_all(&nodes, &imported, &mut diagnostics);
+        Self { definitions, diagnostics, files: imported.files }
+    }
+
+    /// Every fault, in the order of the text.
+    pub fn all_diagnostics(&self) -> Vec<Diagnostic> {
+        let own = self.definitions.iter().flat_map(|definition| definition.diagnostics.iter().chain(&definition.needs_engine));
+        let mut all = self.diagnostics.iter().chain(own).cloned().collect();
+        diagnostic::tidy(&mut all);
+        all
+    }
+}

@@ -1,0 +1,225 @@
+//! Finds and decodes the images that materials name: each once, in parallel, and only when asked.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use rayon::prelude::*;
+
+use super::Image;
+use crate::files;
+use crate::finder::Finder;
+use crate::material::{Format, Kind, Material, Texture};
+use crate::names::Choice;
+
+static PLACEHOLDER: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::placeholder()));
+
+/// Why a texture shows the placeholder.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextureFault {
+    /// The texture's name in the material.
+    pub name: String,
+    /// Whether no file was found, as against a broken one.
+    pub is_missing: bool,
+    /// The whole story.
+    pub message: String,
+}
+
+/// A material with its images.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    /// The material, each texture with the format and shape that it turned out to have.
+    pub material: Material,
+    /// By pass, stage and frame.
+    pub images: Vec<Vec<Vec<Arc<Image>>>>,
+    /// The textures that could not be had.
+    pub faults: Vec<TextureFault>,
+}
+
+/// The part of a texture that decides its texels.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Recipe {
+    names: Vec<String>,
+    kind: Kind,
+    gamma: bool,
+    as_alpha: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Location {
+    File(PathBuf),
+    Embedded(String),
+}
+
+/// The images of one document.
+#[derive(Clone, Default)]
+pub struct Library {
+    finder: Finder,
+    embedded: HashMap<String, Arc<[u8]>>,
+    decoded: HashMap<Location, Result<Arc<Image>, String>>,
+    built: HashMap<Recipe, Result<Arc<Image>, TextureFault>>,
+}
+
+/// The names that the six faces of the cube map `name` can have, in GL's order.
+pub fn cube_faces(name: &str) -> [Vec<String>; 2] {
+    let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    [["rt", "lf", "up", "dn", "fr", "bk"], ["px", "nx", "py", "ny", "pz", "nz"]]
+        .map(|faces| faces.iter().map(|face| format!("{stem}_{face}{suffix}")).collect())
+}
+
+impl Library {
+    /// A library that looks in `embedded`, the images inside a model, and then asks `finder`.
+    pub fn new(finder: Finder, embedded: HashMap<String, Arc<[u8]>>) -> Self {
+        Self { finder, embedded, ..Self::default() }
+    }
+
+    /// Makes `image` known as `name`, unless that name is in use.
+    pub fn provide(&mut self, name: &str, image: impl FnOnce() -> Image) {
+        if self.locate(name).is_none() {
+            self.embedded.insert(name.into(), Arc::from([]));
+            self.decoded.insert(Location::Embedded(name.into()), Ok(Arc::new(image())));
+        }
+    }
+
+    /// Takes over the images that `earlier` has decoded, except for the files that have `changed`.
+    pub fn inherit(&mut self, earlier: &Self, changed: impl Fn(&Path) -> bool) {
+        let is_current = |location: &Location| matches!(location, Location::File(path) if !changed(path));
+        let current = earlier.decoded.iter().filter(|(location, image)| image.is_ok() && is_current(location));
+        self.decoded.extend(current.map(|(location, image)| (location.clone(), image.clone())));
+    }
+
+    /// The finder that it asks.
+    pub fn finder(&self) -> &Finder {
+        &self.finder
+    }
+
+    fn locate(&self, name: &str) -> Option<Location> {
+        if self.embedded.contains_key(name) {
+            return Some(Location::Embedded(name.into()));
+        }
+        self.finder.find(name).map(|found| Location::File(found.path))
+    }
+
+    /// The names of the files that make one frame. One name may stand for a cube's six faces.
+    pub fn parts(&self, names: &[String], kind: Kind) -> Vec<String> {
+        match names {
+            [name] if kind == Kind::Cube && !(name.to_lowercase().ends_with(".dds") && self.locate(name).is_some()) => {
+                cube_faces(name).into_iter().find(|faces| self.locate(&faces[0]).is_some()).unwrap_or_else(|| names.to_vec())
+            }
+            _ => names.to_vec(),
+        }
+    }
+
+    fn recipes(texture: &Texture) -> impl Iterator<Item = Recipe> {
+        let (kind, gamma, as_alpha) = (texture.kind, texture.gamma, texture.format == Some(Format::Alpha));
+        let frames = texture.files.chunks(texture.files.len() / texture.frames().max(1));
+        frames.map(move |names| Recipe { names: names.to_vec(), kind, gamma, as_alpha })
+    }
+
+    /// The bytes of the file that `name` stands for. An image that was provided is written as a PNG.
+    pub fn bytes(&self, name: &str) -> Option<Cow<'_, [u8]>> {
+        match self.locate(name)? {
+            Location::File(path) => files::read(&path).ok(),
+            Location::Embedded(name) if !self.embedded[&name].is_empty() => Some((&*self.embedded[&name]).into()),
+            provided => {
+                let image = self.decoded.get(&provided)?.as_ref().ok()?;
+                let texels = image::DynamicImage::from(image.layer(0, 0));
+                let texels = if image.format.has_alpha() { texels } else { texels.into_rgb8().into() };
+                Some(files::encode(&texels, image::ImageFormat::Png).into())
+            }
+        }
+    }
+
+    fn decode(&self, location: &Location) -> Result<Arc<Image>, String> {
+        let image = match location {
+            Location::Embedded(name) => Image::decode(&self.embedded[name], ""),
+            Location::File(path) => Image::decode(&files::read(path).map_err(|error| error.to_string())?, &files::suffix(path)),
+        };
+        image.map(Arc::new)
+    }
+
+    /// Loads whatever `materials` need, and gives each its images.
+    pub fn bind(&mut self, materials: &[Material]) -> Vec<Bound> {
+        let textures = materials.iter().flat_map(Material::lookups).map(|lookup| &lookup.texture);
+        let wanted: Vec<_> = textures.flat_map(Self::recipes).filter(|recipe| !self.built.contains_key(recipe)).collect();
+        let names: BTreeSet<_> = wanted.iter().flat_map(|recipe| self.parts(&recipe.names, recipe.kind)).collect();
+        let locations: BTreeSet<_> = names.iter().filter_map(|name| self.locate(name)).collect();
+        let fresh = locations.into_par_iter().filter(|location| !self.decoded.contains_key(location));
+        let decoded: Vec<_> = fresh.map(|location| (self.decode(&location), location)).collect();
+        self.decoded.extend(decoded.into_iter().map(|(image, location)| (location, image)));
+        for recipe in wanted {
+            if !self.built.contains_key(&recipe) {
+                let image = self.build(&recipe);
+                self.built.insert(recipe, image);
+            }
+        }
+        materials.iter().map(|material| self.bound(material)).collect()
+    }
+
+    fn build(&self, recipe: &Recipe) -> Result<Arc<Image>, TextureFault> {
+        let fault = |part: &str, is_missing, cause: &str| TextureFault {
+            name: recipe.names.iter().find(|name| *name == part).unwrap_or(&recipe.names[0]).clone(),
+            is_missing,
+            message: format!("the texture `{part}` {cause}"),
+        };
+        let broken = |part: &str, cause: &str| fault(part, false, &format!("cannot be used: {cause}"));
+        let mut parts = Vec::new();
+        for name in self.parts(&recipe.names, recipe.kind) {
+            let location = self.locate(&name).ok_or_else(|| fault(&name, true, "was not found"))?;
+            let decoded = self.decoded.get(&location).ok_or_else(|| fault(&name, true, "was not found"))?;
+            parts.push(decoded.as_ref().map_err(|cause| broken(&name, cause))?);
+        }
+        let mut image = match (parts.as_slice(), recipe.kind) {
+            ([only], kind) if only.kind == kind || kind == Kind::D2 => Arc::clone(only),
+            ([only], Kind::D1) if only.kind == Kind::D2 => Arc::new(only.top_row()),
+            ([only], kind) if only.kind != Kind::D2 => {
+                return Err(broken(&recipe.names[0], &format!("it is a {}, not a {}", only.kind.gl(), kind.gl())));
+            }
+            (_, kind) => {
+                let layers: Vec<_> = parts.iter().map(|part| &***part).collect();
+                Arc::new(Image::stack(kind, &layers).map_err(|cause| broken(&recipe.names[0], &cause))?)
+            }
+        };
+        if recipe.gamma {
+            image = Arc::new(image.linearised());
+        }
+        // A file with no alpha of its own has its brightness read as alpha.
+        if recipe.as_alpha && !image.format.has_alpha() {
+            image = Arc::new(image.mapped(|[value, ..]| [value; 4]));
+        }
+        Ok(image)
+    }
+
+    fn bound(&self, material: &Material) -> Bound {
+        let (mut material, mut faults) = (material.clone(), Vec::new());
+        let mut frames_of = |texture: &mut Texture| {
+            let mut frames = Vec::new();
+            for recipe in Self::recipes(texture) {
+                frames.push(self.built[&recipe].clone().unwrap_or_else(|fault| {
+                    faults.push(fault);
+                    placeholder(texture.kind)
+                }));
+            }
+            frames.iter_mut().skip(1).filter(|frame| frame.kind != texture.kind).for_each(|frame| *frame = placeholder(texture.kind));
+            let same_format = frames.iter().all(|frame| frame.format == frames[0].format);
+            texture.format.get_or_insert(if same_format { frames[0].format } else { Format::Rgba });
+            texture.kind = frames[0].kind;
+            frames
+        };
+        let mut images = Vec::new();
+        for pass in &mut material.passes {
+            let lookups = pass.stages.iter_mut().map(|stage| stage.lookup_mut());
+            images.push(lookups.map(|lookup| lookup.map(|lookup| frames_of(&mut lookup.texture)).unwrap_or_default()).collect());
+        }
+        Bound { material, images, faults }
+    }
+}
+
+fn placeholder(kind: Kind) -> Arc<Image> {
+    match kind {
+        Kind::D2 => PLACEHOLDER.clone(),
+        Kind::D1 => Arc::new(PLACEHOLDER.top_row()),
+        _ => Arc::new(Image::stack(kind, &[&**PLACEHOLDER; 6]).expect("the placeholder is square")),
+    }
+}
