@@ -62,7 +62,8 @@ impl Finder {
     /// The best file for `name`: one at that very path, else the nearest one of that name.
     pub fn find(&self, name: &str) -> Option<Found> {
         let name = name.replace('\\', "/");
-        if let Some(path) = self.roots.iter().map(|root| root.join(&name)).find(|path| files::exists(path)) {
+        let built_in = name.starts_with(files::BUILT_IN).then(|| PathBuf::from(&name));
+        if let Some(path) = self.roots.iter().map(|root| root.join(&name)).chain(built_in).find(|path| files::exists(path)) {
             return Some(Found { path, wrong_case: false });
         }
         let bare = name.rsplit('/').next().unwrap_or(&name);

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `multitex` program.
+
+fn main() -> std::process::ExitCode {
+    multitex::cli::run()
+}

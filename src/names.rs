@@ -3,17 +3,18 @@
 use std::fmt;
 
 /// A GL enum, such as `GL_MODULATE`.
-#[derive(Clone, Copy, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Name {
-    /// The spelling in C.
-    pub text: &'static str,
     /// The number that the driver takes.
     pub value: u32,
+    /// The spelling in C.
+    pub text: &'static str,
 }
 
-impl PartialEq for Name {
-    fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
+impl Name {
+    /// The enum that C spells `text`.
+    pub fn parse(text: &str) -> Option<Self> {
+        gl::ALL.binary_search_by_key(&text, |name| name.text).ok().map(|index| gl::ALL[index])
     }
 }
 

@@ -217,7 +217,7 @@ impl Lookup {
         if self.sampler.compare.is_some() { Format::Luminance } else { self.texture.format.unwrap_or(Format::Rgba) }
     }
 
-    /// The wrap modes that have an effect. A cube's faces always end at their edges.
+    /// The wrap modes that have an effect. A cube's faces have none: they meet each other.
     pub fn wraps(&self) -> &[Wrap] {
         if self.texture.kind == Kind::Cube { &[Wrap::Edge; 2] } else { &self.sampler.wrap[..self.texture.kind.axes()] }
     }

@@ -170,7 +170,7 @@ impl Material {
                 }
             }
             if index > 0 && !numbers.is_empty() && numbers.iter().all(|&number| off.contains(number)) {
-                pass.raster.colour_mask = [false; 4];
+                (pass.raster.colour_mask, pass.raster.depth.write) = ([false; 4], false);
             }
         }
         material
@@ -181,6 +181,11 @@ impl Pass {
     /// An opaque, unlit pass of these stages.
     pub fn of(stages: impl IntoIterator<Item = Stage>) -> Self {
         Self { stages: stages.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Whether lighting or texgen reads the normal.
+    pub fn needs_normals(&self) -> bool {
+        self.lighting.is_some() || self.stages.iter().filter_map(Stage::lookup).any(|lookup| lookup.coords.needs_normals())
     }
 
     /// Whether lighting makes a specular colour, which is added after the stages.

@@ -5,7 +5,9 @@ mod camera;
 pub mod gltf;
 pub mod obj;
 pub mod shapes;
+mod start;
 mod surface;
+pub mod walk;
 
 pub use camera::{Camera, Light, Lights, View};
 pub use surface::{AlphaMode, Lightmap, Surface};
@@ -182,6 +184,8 @@ pub struct Scene {
     pub camera: Option<Camera>,
     /// The image files that are inside the model, by the names that surfaces use.
     pub images: HashMap<String, Arc<[u8]>>,
+    /// The files that its vertices were read from, if they are not in the model itself.
+    pub buffers: Vec<std::path::PathBuf>,
     /// What the reader had to leave out.
     pub diagnostics: Vec<Diagnostic>,
 }

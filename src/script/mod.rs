@@ -52,6 +52,13 @@ pub struct Definition {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Definition {
+    /// Where the texture `name` is written; else where the material is.
+    pub fn place_of(&self, name: &str) -> &Place {
+        self.textures.iter().find(|texture| texture.name == name).map_or(&self.place, |texture| &texture.place)
+    }
+}
+
 /// A script that has been read.
 #[derive(Clone, Debug)]
 pub struct Script {

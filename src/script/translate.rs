@@ -70,7 +70,7 @@ impl<'a, 'r> Translator<'a, 'r> {
         self.scopes.push(variables(block.children()));
         for node in block.children() {
             let key = node.word.key();
-            let words = match self.expand(&node.values) {
+            let words = match if key == "set" { Ok(node.values.clone()) } else { self.expand(&node.values) } {
                 Ok(words) => words,
                 Err(fault) => {
                     self.faults.extend((!self.is_abstract).then_some(fault));

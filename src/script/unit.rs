@@ -162,7 +162,9 @@ impl Builder {
         self.files = vec![named(values.name()?)];
         self.texture = Texture { format: self.texture.format, ..Texture::named("") };
         while let Some(word) = values.rest.first() {
-            if values.has_number() {
+            if values.accept("unlimited") || values.accept("-1") {
+                self.texture.mip_levels = None;
+            } else if values.has_number() {
                 self.texture.mip_levels = Some(values.integer(0..=65_535)?);
             } else if values.accept("gamma") {
                 self.texture.gamma = true;
@@ -170,7 +172,7 @@ impl Builder {
                 values.name()?;
                 let known = words::PIXEL_FORMATS.iter().find(|(name, _)| word.text().eq_ignore_ascii_case(name));
                 self.texture.format = known.map(|&(_, format)| format);
-            } else if !values.accept("unlimited") {
+            } else {
                 let is_rest_of_name = word.text().contains('.');
                 self.texture.kind = values.pick(words::KINDS).map_err(|fault| if is_rest_of_name { fault.help("put a file name with blanks in quotes") } else { fault })?;
             }

@@ -3,17 +3,16 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Image;
+use crate::diagnostic::Diagnostic;
 use crate::files;
 use crate::finder::Finder;
 use crate::material::{Format, Kind, Material, Texture};
 use crate::names::Choice;
-
-static PLACEHOLDER: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::placeholder()));
 
 /// Why a texture shows the placeholder.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +23,17 @@ pub struct TextureFault {
     pub is_missing: bool,
     /// The whole story.
     pub message: String,
+}
+
+impl TextureFault {
+    /// The fault as an error, with no place yet.
+    pub fn diagnostic(&self) -> Diagnostic {
+        if self.is_missing {
+            Diagnostic::error("missing-texture", &self.message).help("name its folder with --resources")
+        } else {
+            Diagnostic::error("broken-texture", &self.message)
+        }
+    }
 }
 
 /// A material with its images.
@@ -205,6 +215,10 @@ impl Library {
             let same_format = frames.iter().all(|frame| frame.format == frames[0].format);
             texture.format.get_or_insert(if same_format { frames[0].format } else { Format::Rgba });
             texture.kind = frames[0].kind;
+            let last = frames[0].levels.len() - 1;
+            if frames[0].level_size(last) != frames[0].level_size(last + 1) || texture.mip_levels.is_some() {
+                texture.mip_levels = Some(texture.mip_levels.unwrap_or(u32::MAX).min(last as u32));
+            }
             frames
         };
         let mut images = Vec::new();
@@ -218,8 +232,8 @@ impl Library {
 
 fn placeholder(kind: Kind) -> Arc<Image> {
     match kind {
-        Kind::D2 => PLACEHOLDER.clone(),
-        Kind::D1 => Arc::new(PLACEHOLDER.top_row()),
-        _ => Arc::new(Image::stack(kind, &[&**PLACEHOLDER; 6]).expect("the placeholder is square")),
+        Kind::D2 => Image::placeholder(),
+        Kind::D1 => Arc::new(Image::placeholder().top_row()),
+        _ => Arc::new(Image::stack(kind, &[&*Image::placeholder(); 6]).expect("the placeholder is square")),
     }
 }

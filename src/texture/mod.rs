@@ -6,6 +6,7 @@ mod library;
 pub use library::{Bound, Library, TextureFault, cube_faces};
 
 use std::io::Cursor;
+use std::sync::{Arc, OnceLock};
 
 use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 
@@ -123,13 +124,14 @@ impl Image {
     }
 
     /// Magenta and black checks under a white cross, which nobody takes for a real texture.
-    pub fn placeholder() -> Self {
+    pub fn placeholder() -> Arc<Self> {
+        static IMAGE: OnceLock<Arc<Image>> = OnceLock::new();
         let texel = |x: u32, y: u32| match (x.abs_diff(y) < 2 || (x + y).abs_diff(63) < 2, (x / 8 + y / 8).is_multiple_of(2)) {
             (true, _) => image::Rgba([255, 255, 255, 255]),
             (_, true) => image::Rgba([255, 0, 255, 255]),
             _ => image::Rgba([32, 0, 32, 255]),
         };
-        Self::flat(RgbaImage::from_fn(64, 64, texel), Format::Rgb)
+        IMAGE.get_or_init(|| Arc::new(Self::flat(RgbaImage::from_fn(64, 64, texel), Format::Rgb))).clone()
     }
 }
 

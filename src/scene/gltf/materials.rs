@@ -66,13 +66,17 @@ pub fn read(document: &Document, buffers: &Buffers, scene: &mut Scene) -> Result
             lookup.texture.format = Some(Format::Luminance);
             Lightmap { lookup, intensity: 1.0, slot: "occlusionTexture" }
         });
+        // Fixed function has no refraction, so glass is blended.
+        let clear = json.pointer("/extensions/KHR_materials_transmission/transmissionFactor").and_then(serde_json::Value::as_f64).unwrap_or(0.0) as f32;
+        let colour = Vec4::from(material.pbr_metallic_roughness().base_color_factor());
         scene.surfaces.push(Surface {
-            base_colour: Vec4::from(material.pbr_metallic_roughness().base_color_factor()).clamp(Vec4::ZERO, Vec4::ONE),
+            base_colour: colour.with_w(colour.w * (1.0 - 0.85 * clear)).clamp(Vec4::ZERO, Vec4::ONE),
             base_texture: slot("/pbrMetallicRoughness/baseColorTexture", 0)?.map(|(lookup, _)| lookup),
             emission: (Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0)).clamp(Vec3::ZERO, Vec3::splat(1e9)),
             emission_texture: slot("/emissiveTexture", 0)?.map(|(lookup, _)| lookup),
             lightmap: baked.or(occlusion),
             alpha_mode: match material.alpha_mode() {
+                gltf::material::AlphaMode::Opaque if clear > 0.0 => AlphaMode::Blend,
                 gltf::material::AlphaMode::Opaque => AlphaMode::Opaque,
                 gltf::material::AlphaMode::Mask => AlphaMode::Mask(material.alpha_cutoff().unwrap_or(0.5)),
                 gltf::material::AlphaMode::Blend => AlphaMode::Blend,

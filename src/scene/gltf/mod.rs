@@ -32,7 +32,7 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
 
 fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, String> {
     let (document, mut blob) = parse(bytes)?;
-    let mut buffers = Buffers::new();
+    let (mut buffers, mut scene) = (Buffers::new(), Scene::default());
     for buffer in document.buffers() {
         let data = match buffer.source() {
             gltf::buffer::Source::Bin => blob.take().ok_or("its binary chunk is missing")?.into(),
@@ -40,6 +40,7 @@ fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, Strin
                 Uri::Data(data) => data.into(),
                 Uri::File(name) => {
                     let found = finder.find(&name).ok_or_else(|| format!("its buffer `{name}` was not found; keep that file beside it"))?;
+                    scene.buffers.push(found.path.clone());
                     files::read(&found.path).map_err(|error| error.to_string())?
                 }
             },
@@ -49,7 +50,6 @@ fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, Strin
         }
         buffers.push(data);
     }
-    let mut scene = Scene::default();
     materials::read(&document, &buffers, &mut scene)?;
     Nodes { buffers: &buffers, meshes: vec![None; document.meshes().len()], default_surface: None, scene }.read(&document)
 }

@@ -1,0 +1,73 @@
+//! The command line: one file for each subcommand.
+
+mod args;
+mod bake;
+mod bench;
+mod check;
+mod info;
+mod output;
+mod render;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  multitex                                   walk through the room
+  multitex --backend fixed --units 1         the same with real glTexEnv, one texture a pass
+  multitex render --off 1,2 -o base.png      a picture with lightmap and detail switched off
+  multitex walls.material                    preview a script, and follow it as you edit
+  multitex check media/materials             find the faults in every script below a folder
+  multitex explain --pixel 640,500           why one pixel has its colour
+  multitex bake room.glb -o lit              light your own room; then: multitex lit/scene.gltf";
+
+/// A lightmapped room that shows how OpenGL's texture stages work
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: args::Drawing,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a picture as a PNG; needs no display
+    Render(render::Args),
+    /// Report the faults in .material scripts
+    Check(check::Args),
+    /// Hold both backends against the specification, on this driver
+    Verify(verify::Args),
+    /// Light a model: trace its lamps into a lightmap
+    Bake(bake::Args),
+    /// Time frames while the camera turns once around, and print one line of JSON
+    Bench(bench::Args),
+    /// Show the driver, its limits and the backends that it offers
+    Info(info::Args),
+}
+
+/// Whether the input was free of faults, and every check passed.
+type Verdict = crate::Result<bool>;
+
+/// Runs the program. The status is 0 for success, 1 for a fault in the input or a failed check, and
+/// 2 for wrong usage.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let verdict = match cli.command {
+        None => Ok(true),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Verify(args)) => verify::run(&args),
+        Some(Command::Bake(args)) => bake::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args),
+        Some(Command::Info(args)) => info::run(&args),
+    };
+    let is_success = verdict.unwrap_or_else(|error| {
+        output::message(format!("error: {error}"));
+        false
+    });
+    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

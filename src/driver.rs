@@ -1,0 +1,68 @@
+//! What a driver can do, as plain data, so that plans and code can be made without a context.
+
+use crate::material::Kind;
+use crate::plan::Backend;
+
+/// The kinds of context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Flavour {
+    /// OpenGL with fixed function, 2.1 or later
+    Compat,
+    /// OpenGL 3.3 core, or later
+    Core,
+    /// OpenGL ES 3.0, or later
+    Gles,
+}
+
+/// What generated GLSL may count on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dialect {
+    /// GLSL ES 3.00 rather than GLSL 3.30.
+    pub is_es: bool,
+    /// Whether samplers have `GL_CLAMP_TO_BORDER`.
+    pub has_border: bool,
+}
+
+impl Dialect {
+    /// OpenGL 3.3.
+    pub const CORE: Self = Self { is_es: false, has_border: true };
+    /// OpenGL ES 3.0 with no extensions.
+    pub const ES: Self = Self { is_es: true, has_border: false };
+
+    /// The shape in which a texture is stored. GLES has no 1D textures, and gets one row of a 2D one.
+    pub fn stores(self, kind: Kind) -> Kind {
+        if self.is_es && kind == Kind::D1 { Kind::D2 } else { kind }
+    }
+}
+
+/// A driver's abilities.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Driver {
+    /// `GL_MAX_TEXTURE_UNITS`, if it has fixed function.
+    pub fixed_units: Option<usize>,
+    /// `GL_MAX_TEXTURE_IMAGE_UNITS`, if it has GLSL 3.30 or ES 3.00.
+    pub samplers: Option<usize>,
+    /// Its GLSL.
+    pub dialect: Dialect,
+    /// The highest anisotropy; 1 if it has none.
+    pub anisotropy: f32,
+    /// Whether filtering across a cube map's edges can be switched on. GLES always does it.
+    pub has_seamless_switch: bool,
+    /// Bits a channel in a carry texture.
+    pub carry_bits: u32,
+}
+
+impl Driver {
+    /// The driver that is assumed where none is asked: the least that a desktop has today.
+    pub const TYPICAL: Self = Self { fixed_units: Some(8), samplers: Some(16), dialect: Dialect::CORE, anisotropy: 16.0, has_seamless_switch: true, carry_bits: 16 };
+
+    /// Texture units a pass on `backend`, if the driver offers that.
+    pub fn units(&self, backend: Backend) -> Option<usize> {
+        if backend == Backend::Fixed { self.fixed_units } else { self.samplers }
+    }
+
+    /// Shaders, unless the driver is too old for them.
+    pub fn default_backend(&self) -> Backend {
+        if self.samplers.is_some() { Backend::Shader } else { Backend::Fixed }
+    }
+}

@@ -1,0 +1,69 @@
+//! Asks a context what it is and what it can do.
+
+use glow::HasContext;
+
+use crate::driver::{Dialect, Driver, Flavour};
+use crate::names::gl;
+
+/// The facts about a context.
+#[derive(Clone, Debug)]
+pub struct Info {
+    pub renderer: String,
+    pub vendor: String,
+    pub version: String,
+    /// What was granted, whatever was asked for.
+    pub flavour: Flavour,
+    pub driver: Driver,
+    /// The longest side of a 2D texture, of a volume and of a cube's face.
+    pub texture_sides: [u32; 3],
+    pub array_layers: u32,
+    /// The longest side of a picture.
+    pub picture_side: u32,
+    pub samples: u32,
+}
+
+impl Info {
+    pub(super) fn query(raw: &glow::Context) -> Result<Self, String> {
+        // SAFETY: the context is current, and each name is asked only of versions that have it.
+        let number = |name| unsafe { raw.get_parameter_i32(name) }.max(0) as u32;
+        // SAFETY: as above.
+        let text = |name| unsafe { raw.get_parameter_string(name) };
+        let has = |extension: &str| raw.supported_extensions().contains(extension);
+        let (version, is_es) = ((raw.version().major, raw.version().minor), raw.version().is_embedded);
+        if version < (3, 0) && (is_es || version < (2, 1) || !has("GL_ARB_framebuffer_object")) {
+            return Err(format!("it is {}, and multitex needs 2.1 with framebuffer objects", text(glow::VERSION)));
+        }
+        let flavour = match version {
+            _ if is_es => Flavour::Gles,
+            (3, 1) if !has("GL_ARB_compatibility") => return Err("it is OpenGL 3.1 with no fixed function".into()),
+            (3, 2..) | (4.., _) if number(glow::CONTEXT_PROFILE_MASK) & glow::CONTEXT_CORE_PROFILE_BIT != 0 => Flavour::Core,
+            _ => Flavour::Compat,
+        };
+        let has_anisotropy = has("GL_EXT_texture_filter_anisotropic") || has("GL_ARB_texture_filter_anisotropic");
+        let has_border = !is_es || version >= (3, 2) || has("GL_EXT_texture_border_clamp") || has("GL_OES_texture_border_clamp");
+        let driver = Driver {
+            fixed_units: (flavour == Flavour::Compat).then(|| number(gl::MAX_TEXTURE_UNITS.value) as usize),
+            samplers: (is_es || version >= (3, 3)).then(|| number(glow::MAX_TEXTURE_IMAGE_UNITS) as usize),
+            dialect: Dialect { is_es, has_border },
+            anisotropy: if has_anisotropy { number(glow::MAX_TEXTURE_MAX_ANISOTROPY) as f32 } else { 1.0 },
+            has_seamless_switch: !is_es && (version >= (3, 2) || has("GL_ARB_seamless_cube_map")),
+            carry_bits: if !is_es || has("GL_EXT_texture_norm16") { 16 } else { 8 },
+        };
+        Ok(Self {
+            renderer: text(glow::RENDERER),
+            vendor: text(glow::VENDOR),
+            version: text(glow::VERSION),
+            flavour,
+            driver,
+            texture_sides: [glow::MAX_TEXTURE_SIZE, glow::MAX_3D_TEXTURE_SIZE, glow::MAX_CUBE_MAP_TEXTURE_SIZE].map(number),
+            array_layers: if version >= (3, 0) { number(glow::MAX_ARRAY_TEXTURE_LAYERS) } else { 0 },
+            picture_side: number(glow::MAX_TEXTURE_SIZE).min(number(glow::MAX_RENDERBUFFER_SIZE)),
+            samples: number(glow::MAX_SAMPLES),
+        })
+    }
+
+    /// Whether the CPU does the drawing.
+    pub fn is_software(&self) -> bool {
+        ["llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render"].iter().any(|name| self.renderer.contains(name))
+    }
+}

@@ -1,0 +1,116 @@
+//! A document on a context: what the window and every drawing command work with.
+
+use std::rc::Rc;
+
+use crate::Result;
+use crate::diagnostic::{self, Diagnostic};
+use crate::document::Document;
+use crate::driver::{Driver, Flavour};
+use crate::frame::{Lister, Recipe, Settings};
+use crate::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
+use crate::material::StageSet;
+use crate::plan::Backend;
+use crate::scene::View;
+
+/// What the user asked of the driver, which it may not have.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    pub backend: Option<Backend>,
+    pub flavour: Option<Flavour>,
+    pub units: Option<usize>,
+    pub off: StageSet,
+}
+
+impl Request {
+    /// The nearest settings that `driver` can follow, and the error if the backend is another.
+    pub fn settle(&self, driver: &Driver) -> (Settings, Option<Diagnostic>) {
+        let backend = self.backend.filter(|&backend| driver.units(backend).is_some()).unwrap_or(driver.default_backend());
+        let fault = self.backend.filter(|&wanted| wanted != backend).map(|wanted| {
+            let need = if wanted == Backend::Fixed { "a compatibility context" } else { "OpenGL 3.3 or OpenGL ES 3.0" };
+            Diagnostic::error("no-backend", format!("the {wanted} backend needs {need}")).help(format!("the {backend} backend draws instead"))
+        });
+        (Settings { backend, units: self.units, off: self.off, focus: None }, fault)
+    }
+}
+
+pub struct Viewer {
+    pub document: Document,
+    /// Call [`Self::refresh`] after a change.
+    pub settings: Settings,
+    pub renderer: Renderer,
+    pub prepared: Prepared,
+    pub lister: Lister,
+    /// How the context differs from the one that was asked for.
+    context_faults: Vec<Diagnostic>,
+}
+
+/// The recipes of all of a document's materials.
+pub fn recipes(document: &Document, settings: &Settings, driver: &Driver) -> Vec<Recipe> {
+    document.bound.iter().map(|bound| Recipe::new(bound, settings, driver, !document.scene.mesh.colours.is_empty())).collect()
+}
+
+impl Viewer {
+    pub fn new(gl: &Rc<Gl>, document: Document, request: Request) -> Result<Self> {
+        let (settings, fault) = request.settle(&gl.info.driver);
+        let mut context_faults: Vec<_> = fault.into_iter().collect();
+        if request.flavour == Some(Flavour::Compat) && gl.info.flavour != Flavour::Compat {
+            context_faults.push(Diagnostic::warning("no-backend", "the driver gives no compatibility context, so there is only the shader backend"));
+        }
+        let renderer = Renderer::new(gl, &document.scene.mesh)?;
+        let mut viewer = Self { document, settings, renderer, prepared: Prepared::default(), lister: Lister::default(), context_faults };
+        viewer.refresh();
+        Ok(viewer)
+    }
+
+    pub fn gl(&self) -> &Rc<Gl> {
+        &self.renderer.gl
+    }
+
+    pub fn driver(&self) -> &Driver {
+        &self.gl().info.driver
+    }
+
+    /// Shows another document, and gives back the one before.
+    pub fn replace(&mut self, document: Document) -> Result<Document> {
+        self.renderer.set_mesh(&document.scene.mesh)?;
+        let earlier = std::mem::replace(&mut self.document, document);
+        self.refresh();
+        Ok(earlier)
+    }
+
+    /// Follows a change of the settings or of the document's bound materials.
+    pub fn refresh(&mut self) {
+        self.prepared = self.prepare(&self.settings.clone());
+    }
+
+    /// The document made ready under other settings.
+    pub fn prepare(&mut self, settings: &Settings) -> Prepared {
+        self.renderer.prepare(recipes(&self.document, settings, self.driver()))
+    }
+
+    pub fn draw(&mut self, view: &View, target: &Target) -> Result<Counts> {
+        let prepared = std::mem::take(&mut self.prepared);
+        let counts = self.draw_prepared(&prepared, view, target);
+        self.prepared = prepared;
+        counts
+    }
+
+    pub fn draw_prepared(&mut self, prepared: &Prepared, view: &View, target: &Target) -> Result<Counts> {
+        let list = self.lister.list(&self.document.scene, &prepared.recipes, view);
+        self.renderer.draw(prepared, &self.document.scene.mesh, list, view, target, Clear::All)
+    }
+
+    /// All that there is to say about the picture, apart from what a drawing itself finds.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut found = [self.context_faults.clone(), self.document.diagnostics()].concat();
+        found.extend(self.prepared.recipes.iter().flat_map(|recipe| recipe.faults.clone()));
+        let units = self.settings.units_on(self.driver());
+        let is_split = |recipe: &&Recipe| recipe.steps() > recipe.plans.len() && recipe.material.passes.iter().any(|pass| pass.stages.len() > units);
+        if let Some(most) = self.prepared.recipes.iter().filter(is_split).map(Recipe::steps).max() {
+            let message = format!("with {units} texture unit{} a pass, the same picture takes up to {most} passes", if units == 1 { "" } else { "s" });
+            found.push(Diagnostic::note("multipass", message));
+        }
+        diagnostic::tidy(&mut found);
+        found
+    }
+}
