@@ -40,7 +40,7 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
 
 /// What no driver can draw, whatever its units.
 fn undrawable(definition: &Definition, material: &Material) -> Option<Diagnostic> {
-    let limits = Limits { backend: Backend::Shader, units: usize::MAX };
+    let limits = Limits::new(Backend::Shader, usize::MAX);
     let refusal = material.passes.iter().find_map(|pass| plan::build(pass, limits).err())?;
     Some(Diagnostic::error("no-plan", format!("in `{}`, {refusal}", material.name)).at(&definition.place))
 }

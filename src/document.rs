@@ -185,8 +185,8 @@ impl Document {
             }
         }
         found.extend(self.missing_uv_sets());
-        let is_unlit = |(index, surface): (usize, &Surface)| surface.wants_lightmap() && self.definitions[index].is_none() && !self.bound[index].material.passes.is_empty();
-        if self.previewed.is_none() && self.scene.surfaces.iter().all(|surface| surface.lightmap.is_none()) && self.scene.surfaces.iter().enumerate().any(is_unlit) {
+        let is_unlit = |(surface, bound): (&Surface, &Bound)| surface.wants_lightmap() && !bound.material.passes.is_empty();
+        if self.script.is_none() && self.scene.surfaces.iter().all(|surface| surface.lightmap.is_none()) && self.scene.surfaces.iter().zip(&self.bound).any(is_unlit) {
             let hint = format!("`multitex bake {} -o lit` gives it real light", self.path.file_name().unwrap_or_default().display());
             found.push(Diagnostic::note("no-lightmap", "this scene has no lightmap, so it is lit by its normals").help(hint));
         }

@@ -48,13 +48,16 @@ pub struct Driver {
     pub anisotropy: f32,
     /// Whether filtering across a cube map's edges can be switched on. GLES always does it.
     pub has_seamless_switch: bool,
+    /// Whether it is Mesa, whose fog departs from the specification in two ways: it takes the sum
+    /// with the specular colour unclamped, and the distance of a vertex behind the eye as positive.
+    pub has_mesa_fog: bool,
     /// Bits a channel in a carry texture.
     pub carry_bits: u32,
 }
 
 impl Driver {
     /// The driver that is assumed where none is asked: the least that a desktop has today.
-    pub const TYPICAL: Self = Self { fixed_units: Some(8), samplers: Some(16), dialect: Dialect::CORE, anisotropy: 16.0, has_seamless_switch: true, carry_bits: 16 };
+    pub const TYPICAL: Self = Self { fixed_units: Some(8), samplers: Some(16), dialect: Dialect::CORE, anisotropy: 16.0, has_mesa_fog: false, has_seamless_switch: true, carry_bits: 16 };
 
     /// Texture units a pass on `backend`, if the driver offers that.
     pub fn units(&self, backend: Backend) -> Option<usize> {

@@ -8,7 +8,7 @@ use crate::document::Document;
 use crate::driver::{Driver, Flavour};
 use crate::frame::{Lister, Recipe, Settings};
 use crate::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
-use crate::material::StageSet;
+use crate::material::{FogMode, StageSet};
 use crate::plan::Backend;
 use crate::scene::View;
 
@@ -97,7 +97,18 @@ impl Viewer {
 
     pub fn draw_prepared(&mut self, prepared: &Prepared, view: &View, target: &Target) -> Result<Counts> {
         let list = self.lister.list(&self.document.scene, &prepared.recipes, view);
-        self.renderer.draw(prepared, &self.document.scene.mesh, list, view, target, Clear::All)
+        let mut counts = self.renderer.draw(prepared, &self.document.scene.mesh, list, view, target, Clear::All)?;
+        if self.renderer.gl.info.driver.has_mesa_fog {
+            counts.faults.extend(list.batches.iter().find_map(|batch| {
+                let recipe = &prepared.recipes[batch.material];
+                let is_exp = recipe.backend == Backend::Fixed && recipe.material.passes.iter().any(|pass| pass.fog.is_some_and(|fog| fog.mode == FogMode::Exp));
+                let is_behind = |&vertex: &u32| view.to_eye.transform_point3(self.document.scene.mesh.positions[vertex as usize]).z > 0.0;
+                let straddles = || list.indices[batch.indices.clone()].chunks(3).any(|corners| (1..3).contains(&corners.iter().filter(|vertex| is_behind(vertex)).count()));
+                let message = || format!("Mesa's GL_EXP fog is too thick on the triangles of `{}` that reach behind the eye", recipe.material.name);
+                (is_exp && straddles()).then(|| Diagnostic::error("driver", message()).help("use the shader backend, or another fog mode"))
+            }));
+        }
+        Ok(counts)
     }
 
     /// All that there is to say about the picture, apart from what a drawing itself finds.

@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     files::write(&folder.join("textures/detail.png"), &files::encode(&paint::detail().into(), image::ImageFormat::Png))?;
     let mut builder = room::build();
-    let options = bake::Options { size: 1024, sky: Vec3::new(0.9, 1.4, 2.4), exposure: None };
+    let options = bake::Options { size: 1024, sky: Vec3::new(0.9, 1.4, 2.4), exposure: Some(2.6) };
     builder.flush()?;
     let baked = bake::bake(&mut builder.scene, &mut library, &options, &|_, _| ())?;
     // The panes come last, so that the sun and the sky have shone through the openings.

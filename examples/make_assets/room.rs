@@ -14,8 +14,8 @@ const WALL: f32 = 0.4;
 const PILLARS_Z: [f32; 3] = [-5.6, -2.0, 1.6];
 /// In the left wall, which starts at the front.
 const WINDOWS: [Arch; 3] = [window(5.2), window(8.8), window(12.2)];
-const ALCOVE: Arch = Arch { centre: 4.7, radius: 1.15, sill: 0.0, spring: 2.2 };
-const DOORWAY: Arch = Arch { centre: 8.5, radius: 0.8, sill: 0.0, spring: 2.2 };
+const ALCOVE: Arch = Arch { centre: 4.5, radius: 1.15, sill: 0.0, spring: 2.2 };
+const DOORWAY: Arch = Arch { centre: 7.6, radius: 0.75, sill: 0.0, spring: 2.2 };
 
 const fn window(centre: f32) -> Arch {
     Arch { centre, radius: 0.7, sill: 1.3, spring: 3.2 }
@@ -44,11 +44,11 @@ impl Palette {
     fn new(builder: &mut Builder) -> Self {
         let tiles = [("brick", 1.9), ("flagstone", 2.8), ("stone", 1.8), ("wood", 1.6), ("plaster", 2.0), ("carpet", 1.0)];
         let [brick, flagstone, stone, wood, plaster, carpet] = tiles.map(|(name, tile)| {
-            // The textures are painted brighter than such materials are, and the bounced light should not be.
-            builder.finish(Surface { base_colour: Vec3::splat(0.8).extend(1.0), ..textured(name) }, tile)
+            // The textures are painted brighter and warmer than such materials are, and the bounced light should not be.
+            builder.finish(Surface { base_colour: Vec4::new(0.58, 0.68, 0.78, 1.0), ..textured(name) }, tile)
         });
         let mut plain = |name: &str, colour: Vec3, emission| builder.finish(Surface { name: name.into(), base_colour: colour.extend(1.0), emission, ..Surface::default() }, 1.0);
-        let (warm, cool) = (plain("warm lamp", Vec3::ZERO, vec3(1.0, 0.56, 0.22) * 110.0), plain("cool lamp", Vec3::ZERO, vec3(0.22, 0.56, 1.0) * 80.0));
+        let (warm, cool) = (plain("warm lamp", Vec3::ZERO, vec3(1.0, 0.66, 0.32) * 85.0), plain("cool lamp", Vec3::ZERO, vec3(0.25, 0.55, 1.0) * 42.0));
         let iron = plain("iron", Vec3::splat(0.06), Vec3::ZERO);
         let books = [("red cloth", vec3(0.5, 0.08, 0.06)), ("green cloth", vec3(0.1, 0.32, 0.18)), ("blue cloth", vec3(0.1, 0.2, 0.45))].map(|(name, colour)| plain(name, colour, Vec3::ZERO));
         Self { brick, flagstone, stone, wood, plaster, carpet, warm, cool, iron, books }
@@ -63,9 +63,9 @@ pub fn build() -> Builder {
     alcove(&mut builder, &palette);
     furniture(&mut builder, &palette);
     study(&mut builder, &palette);
-    let sunlight = vec3(1.0, 0.9, 0.72) * 15.0 * LUMENS_PER_WATT;
+    let sunlight = vec3(1.0, 0.88, 0.68) * 12.0 * LUMENS_PER_WATT;
     builder.scene.lamps.push(Lamp { intensity: sunlight, position: None, direction: vec3(0.8, -0.56, 0.24).normalize(), cone: None, range: None });
-    builder.scene.camera = Some(Camera { position: vec3(1.25, 1.6, 3.3), yaw: 12.0, pitch: 0.0, fov: 60.0 });
+    builder.scene.camera = Some(Camera { position: vec3(0.25, 1.6, 1.9), yaw: 7.0, pitch: -1.0, fov: 60.0 });
     builder
 }
 
@@ -113,7 +113,7 @@ fn pendant(builder: &mut Builder, palette: &Palette, glow: Finish, centre: Vec3,
 fn hall(builder: &mut Builder, palette: &Palette) {
     builder.part("floor", CORNER, 0.0);
     builder.quad(palette.flagstone, Vec3::ZERO, Vec3::Z * 14.0, Vec3::X * 10.0);
-    let runner = [(0.0, 0.0), (0.0, 5.0), (1.0, 5.0), (1.0, 0.0)].map(|(u, v)| (vec3(3.85 + 1.7 * u, 0.008, 1.6 + 2.2 * v), Vec3::Y, vec2(u, v)));
+    let runner = [(0.0, 0.0), (0.0, 5.0), (1.0, 5.0), (1.0, 0.0)].map(|(u, v)| (vec3(3.65 + 1.7 * u, 0.008, 1.6 + 2.2 * v), Vec3::Y, vec2(u, v)));
     builder.shaded(palette.carpet, &runner);
     builder.part("ceiling", CORNER, 0.0);
     builder.quad(palette.wood, Vec3::Y * HEIGHT, Vec3::X * 10.0, Vec3::Z * 14.0);
@@ -124,8 +124,8 @@ fn hall(builder: &mut Builder, palette: &Palette) {
     builder.wall(palette.brick, 10.0, HEIGHT, &[ALCOVE, DOORWAY]);
     surround(builder, palette, &ALCOVE, 0.15);
     surround(builder, palette, &DOORWAY, WALL);
-    [(0.05, 3.31), (6.09, 7.46), (9.54, 9.95)].into_iter().for_each(|(from, to)| plinth(builder, palette, from, to));
-    sconce(builder, palette, 1.5, palette.warm);
+    [(0.05, 3.11), (5.89, 6.61), (8.59, 9.95)].into_iter().for_each(|(from, to)| plinth(builder, palette, from, to));
+    sconce(builder, palette, 1.9, palette.warm);
     builder.part("left wall", CORNER + Vec3::Z * 14.0, 90.0);
     builder.wall(palette.brick, 14.0, HEIGHT, &WINDOWS);
     plinth(builder, palette, 0.0, 14.0);
@@ -139,7 +139,7 @@ fn hall(builder: &mut Builder, palette: &Palette) {
     builder.part("right wall", CORNER + Vec3::X * 10.0, -90.0);
     builder.wall(palette.brick, 14.0, HEIGHT, &[]);
     plinth(builder, palette, 0.0, 14.0);
-    [4.4, 8.6].into_iter().for_each(|x| sconce(builder, palette, x, palette.warm));
+    [1.7, 5.2, 8.8].into_iter().for_each(|x| sconce(builder, palette, x, palette.warm));
     builder.part("front wall", CORNER + vec3(10.0, 0.0, 14.0), 180.0);
     builder.wall(palette.brick, 10.0, HEIGHT, &[]);
     plinth(builder, palette, 0.05, 9.95);
@@ -152,7 +152,7 @@ fn hall(builder: &mut Builder, palette: &Palette) {
 
 fn pillars(builder: &mut Builder, palette: &Palette) {
     let shaft = [(0.42, 0.3), (0.44, 0.36), (0.42, 0.42), (0.34, 0.46), (0.31, 0.56), (0.31, 1.8), (0.27, 3.6), (0.31, 3.63), (0.31, 3.68), (0.28, 3.71), (0.32, 3.86), (0.42, 3.98)];
-    for x in [-2.8, 2.3] {
+    for x in [-3.0, 3.0] {
         for z in PILLARS_Z {
             builder.part("pillar", vec3(x, 0.0, z), 0.0);
             builder.block(palette.stone, [-0.47, 0.0, -0.47], [0.47, 0.3, 0.47]);
@@ -201,7 +201,7 @@ fn furniture(builder: &mut Builder, palette: &Palette) {
 
 fn study(builder: &mut Builder, palette: &Palette) {
     const SIZE: Vec3 = vec3(5.6, 3.4, 4.6);
-    let corner = vec3(1.6, 0.0, CORNER.z - WALL - SIZE.z);
+    let corner = vec3(0.9, 0.0, CORNER.z - WALL - SIZE.z);
     builder.part("study", corner, 0.0);
     builder.quad(palette.wood, Vec3::ZERO, Vec3::Z * (SIZE.z + WALL), Vec3::X * SIZE.x);
     builder.quad(palette.plaster, Vec3::Y * SIZE.y, Vec3::X * SIZE.x, Vec3::Z * SIZE.z);

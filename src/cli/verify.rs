@@ -1,6 +1,10 @@
 //! `multitex verify`.
 
 use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use indicatif::ProgressBar;
 
 use super::{Verdict, output};
 use crate::driver::Flavour;
@@ -8,7 +12,8 @@ use crate::frame::Settings;
 use crate::gl::Gl;
 use crate::material::Pass;
 use crate::plan::Backend;
-use crate::verify::{self, Bench, Outcome, cases};
+use crate::verify::cases::{self, Case};
+use crate::verify::{self, Bench, Outcome};
 use crate::{Result, files, script};
 
 const BACKENDS: [Backend; 2] = [Backend::Fixed, Backend::Shader];
@@ -19,8 +24,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "structures")]
     thorough: bool,
     /// How many random structures to try, after the sweep of modes and formats
-    #[arg(long, value_name = "N", default_value_t = 160)]
-    structures: usize,
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    structures: u16,
     /// Decides which ones
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -49,35 +54,60 @@ impl Row {
     }
 }
 
-pub fn run(args: &Args) -> Verdict {
-    let gl = Gl::headless(args.context)?;
-    let (mut bench, mut rng) = (Bench::new(&gl)?, fastrand::Rng::with_seed(args.seed));
-    let (sweep, count) = (cases::sweep(&mut rng), if args.thorough { 10_000 } else { args.structures });
-    let bar = output::progress(sweep.len() + count).with_message("verifying");
-    let (mut rows, mut failures, mut unplanned) = (Vec::<Row>::new(), 0, 0);
-    for (index, case) in bar.wrap_iter(sweep.into_iter().chain((0..count).map(|index| cases::random(&mut rng, index))).enumerate()) {
-        let at = rows.iter().position(|row| row.group == case.group).unwrap_or(rows.len());
-        rows.resize_with(rows.len().max(at + 1), || Row { group: case.group, ..Row::default() });
-        rows[at].cases += 1;
+/// One drawing: the index of its case, and its outcome if there was a plan.
+type Trial = (usize, Settings, Option<Outcome>);
+
+/// Draws cases until none is left.
+fn work(gl: &Rc<Gl>, cases: &[Case], next: &AtomicUsize, bar: &ProgressBar) -> Result<Vec<Trial>> {
+    let (mut bench, mut trials) = (Bench::new(gl)?, Vec::new());
+    let backends: Vec<_> = BACKENDS.into_iter().filter(|&backend| gl.info.driver.units(backend).is_some()).collect();
+    loop {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let Some(Case { pass, .. }) = cases.get(index) else { return Ok(trials) };
         // Two units are the fewest on which every cascade has a plan; shorter ones try one.
-        let few = if case.pass.stages.len() > 2 { 2 + index / 4 % (case.pass.stages.len() - 2) } else { 1 };
-        for (column, backend) in BACKENDS.into_iter().enumerate().filter(|&(_, backend)| gl.info.driver.units(backend).is_some()) {
-            for settings in [None, Some(few)].map(|units| Settings { units, ..Settings::new(backend) }) {
-                let Some(outcome) = bench.measure(&case.pass, &case.pass, &settings)? else {
-                    unplanned += 1;
-                    continue;
-                };
-                let share = |outcome: &Outcome| f32::from(outcome.worst) / outcome.allowed;
-                let cell = &mut rows[at].cells[column][usize::from(outcome.is_split)];
-                *cell = cell.filter(|known| share(known) >= share(&outcome)).or(Some(outcome));
-                if !outcome.passes() {
-                    failures += 1;
-                    write_case(args, &bench, &format!("seed{}-case{index}", args.seed), &case.pass, &settings, outcome)?;
-                }
-            }
+        let few = if pass.stages.len() > 2 { 2 + index / 8 % (pass.stages.len() - 2) } else { 1 };
+        // Both backends run the same split plan, so they take turns at it.
+        let split = Settings { units: Some(few), ..Settings::new(backends[index / 4 % backends.len()]) };
+        for settings in backends.iter().copied().map(Settings::new).chain([split]) {
+            trials.push((index, settings, bench.measure(pass, pass, &settings)?));
+        }
+        bar.inc(1);
+    }
+}
+
+pub fn run(args: &Args) -> Verdict {
+    let (gl, mut rng) = (Gl::headless(args.context)?, fastrand::Rng::with_seed(args.seed));
+    let mut cases = cases::sweep(&mut rng);
+    cases.extend((0..if args.thorough { 10_000 } else { args.structures.into() }).map(|index| cases::random(&mut rng, index)));
+    let (bar, next) = (output::progress(cases.len()).with_message("verifying"), AtomicUsize::new(0));
+    // Most of the time goes into the driver's compiler, which has one thread for each context.
+    let helpers = if cfg!(target_os = "linux") { rayon::current_num_threads().min(8) - 1 } else { 0 };
+    let trials = std::thread::scope(|scope| {
+        let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(|| work(&Gl::headless(args.context)?, &cases, &next, &bar))).collect();
+        let own = work(&gl, &cases, &next, &bar);
+        helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).chain([own]).collect::<Result<Vec<_>>>()
+    })?;
+    bar.finish_and_clear();
+    let mut rows: Vec<_> = Vec::new();
+    for case in &cases {
+        match rows.iter_mut().find(|row: &&mut Row| row.group == case.group) {
+            Some(row) => row.cases += 1,
+            None => rows.push(Row { group: case.group, cases: 1, ..Row::default() }),
         }
     }
-    bar.finish_and_clear();
+    let (bench, mut failures, mut unplanned) = (Bench::new(&gl)?, 0, 0);
+    for (index, settings, outcome) in trials.concat() {
+        let (Some(outcome), Some(row)) = (outcome, rows.iter_mut().find(|row| row.group == cases[index].group)) else {
+            unplanned += 1;
+            continue;
+        };
+        let cell = &mut row.cells[settings.backend as usize][usize::from(outcome.is_split)];
+        *cell = Some(cell.map_or(outcome, |known| known.worse(outcome)));
+        if !outcome.passes() {
+            failures += 1;
+            write_case(args, &bench, &format!("seed{}-case{index}", args.seed), &cases[index].pass, &settings, outcome)?;
+        }
+    }
     let mut text = format!("{}, OpenGL {}\nThe worst difference from `eval` against its bound, in steps of 1/255, over {} pixels a drawing:\n\n", gl.info.renderer, gl.info.version, verify::SIDE.pow(2));
     text += &format!("{:34}{:>6}  {:14}{:14}{:14}{}\n", "", "cases", "fixed", "shader", "fixed, split", "shader, split");
     text.extend(rows.iter().map(Row::line));

@@ -7,7 +7,7 @@ pub mod vertex;
 use glam::{Vec3, Vec4};
 
 use crate::material::{
-    AlphaTest, Arg, BlendChannel, Combine, Equation, Factor, Fog, FogMode, Function, Operand, Pass, Raster, Register, Source,
+    AlphaTest, Arg, BlendChannel, Equation, Factor, Fog, FogMode, Function, Operand, Pass, Raster, Register, Source,
 };
 
 /// What the rasteriser and the samplers deliver for one fragment.
@@ -66,9 +66,9 @@ pub fn shade(pass: &Pass, fragment: &Fragment) -> Shaded {
         };
         let combiner = stage.combiner();
         let (rgb_args, alpha_args) = (combiner.rgb.slots.map(read), combiner.alpha.slots.map(read));
-        let rgb = combine(&combiner.rgb, rgb_args);
-        let alpha = if combiner.uses_alpha() { combine(&combiner.alpha, alpha_args) } else { rgb };
-        let unclamped = rgb.with_w(alpha.w);
+        let rgb = combine(combiner.rgb.function, rgb_args);
+        let alpha = if combiner.uses_alpha() { combine(combiner.alpha.function, alpha_args) } else { rgb };
+        let unclamped = (rgb * combiner.rgb.scale.factor()).with_w(alpha.w * combiner.alpha.scale.factor());
         // Every stage clamps: brightness lost here cannot return in a later stage.
         let result = saturate(unclamped);
         match stage.env.output {
@@ -99,8 +99,8 @@ fn operand(operand: Operand, value: Vec4) -> Vec4 {
 }
 
 /// Table 3.24.
-fn combine(combine: &Combine, [a, b, t]: [Vec4; 3]) -> Vec4 {
-    let raw = match combine.function {
+fn combine(function: Function, [a, b, t]: [Vec4; 3]) -> Vec4 {
+    match function {
         Function::Replace => a,
         Function::Modulate => a * b,
         Function::Add => a + b,
@@ -108,8 +108,7 @@ fn combine(combine: &Combine, [a, b, t]: [Vec4; 3]) -> Vec4 {
         Function::Interpolate => a * t + b * (1.0 - t),
         Function::Subtract => a - b,
         Function::Dot3Rgb | Function::Dot3Rgba => Vec4::splat(4.0 * (a - 0.5).truncate().dot((b - 0.5).truncate())),
-    };
-    raw * combine.scale.factor()
+    }
 }
 
 /// The share of a fragment's own colour that `fog` leaves at `distance`: section 3.10.

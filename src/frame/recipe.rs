@@ -108,7 +108,8 @@ impl Recipe {
         for pass in material.passes.iter_mut().filter(|_| !has_colours) {
             pass.colour.get_or_insert(Vec4::ONE);
         }
-        let limits = Limits { backend: settings.backend, units: settings.units_on(driver) };
+        let clamps_before_fog = settings.backend == Backend::Shader || !driver.has_mesa_fog;
+        let limits = Limits { clamps_before_fog, ..Limits::new(settings.backend, settings.units_on(driver)) };
         let describe = |(pass, refusal): (usize, Refusal)| {
             let place = if material.passes.len() > 1 { format!("in pass {}, ", pass + 1) } else { String::new() };
             format!("`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}", material.name, limits.backend, limits.units)
@@ -120,7 +121,7 @@ impl Recipe {
                 let faults = inexact.map(|cause| fault(cause, "it is drawn by its `colour_op_multipass_fallback`, which may look different")).collect();
                 (limits.backend, plans, faults)
             }
-            Err(cause) => match driver.samplers.and_then(|units| plans(&material, Limits { backend: Backend::Shader, units }).ok()) {
+            Err(cause) => match driver.samplers.and_then(|units| plans(&material, Limits::new(Backend::Shader, units)).ok()) {
                 Some(plans) => (Backend::Shader, plans, vec![fault(cause, "it is drawn on the shader backend instead, with all of its units")]),
                 None => {
                     let stand_in = Self::new(&placeholder(&material.name), &Settings::new(settings.backend), driver, false);

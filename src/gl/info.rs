@@ -47,6 +47,7 @@ impl Info {
             dialect: Dialect { is_es, has_border },
             anisotropy: if has_anisotropy { number(glow::MAX_TEXTURE_MAX_ANISOTROPY) as f32 } else { 1.0 },
             has_seamless_switch: !is_es && (version >= (3, 2) || has("GL_ARB_seamless_cube_map")),
+            has_mesa_fog: text(glow::VERSION).contains("Mesa") && has("GL_NV_fog_distance"),
             carry_bits: if !is_es || has("GL_EXT_texture_norm16") { 16 } else { 8 },
         };
         Ok(Self {

@@ -56,11 +56,9 @@ fn block(pass: &Pass, unit: usize, stage: &Stage, out: &mut Shader) {
         if arg.operand.is_inverted() { format!("(1.0 - {source}.{part})") } else { format!("{source}.{part}") }
     };
     let half = |combine: &Combine, is_alpha| expression(combine, &combine.args().iter().map(|arg| read(arg, is_alpha)).collect::<Vec<_>>());
-    let result = match combiner.rgb.function {
-        Function::Dot3Rgba => format!("vec4({})", half(&combiner.rgb, false)),
-        Function::Dot3Rgb => format!("vec4(vec3({}), {})", half(&combiner.rgb, false), half(&combiner.alpha, true)),
-        _ => format!("vec4({}, {})", half(&combiner.rgb, false), half(&combiner.alpha, true)),
-    };
+    let (rgb, alpha) = (half(&combiner.rgb, false), half(&combiner.for_alpha(), combiner.uses_alpha()));
+    let is_scalar = matches!(combiner.rgb.function, Function::Dot3Rgb | Function::Dot3Rgba);
+    let result = if is_scalar { format!("vec4(vec3({rgb}), {alpha})") } else { format!("vec4({rgb}, {alpha})") };
     let format = if matches!(stage.env.operation, Operation::Classic(_)) { format!(" on {}", stage.format().gl()) } else { String::new() };
     let register = if stage.env.output == Register::Spare { "spare" } else { "previous" };
     let stays_in_range = |half: &Combine| half.scale == Scale::One && matches!(half.function, Function::Replace | Function::Modulate | Function::Interpolate);

@@ -38,7 +38,7 @@ choice! {
         Subtract = SUBTRACT,
         /// `4 * dot(a - 0.5, b - 0.5)` in red, green and blue.
         Dot3Rgb = DOT3_RGB,
-        /// The same in alpha too, whatever the alpha combiner says.
+        /// The same in alpha too, whatever the alpha function is. The alpha scale still applies.
         Dot3Rgba = DOT3_RGBA,
     }
 }
@@ -263,7 +263,12 @@ impl Combiner {
         Self { rgb, alpha: Combine::replace(Source::Previous.alpha()) }
     }
 
-    /// Whether the alpha combiner has any effect.
+    /// The arithmetic that makes alpha.
+    pub fn for_alpha(&self) -> Combine {
+        if self.uses_alpha() { self.alpha } else { self.rgb.scaled(self.alpha.scale) }
+    }
+
+    /// Whether the alpha function and its arguments have any effect.
     pub fn uses_alpha(&self) -> bool {
         self.rgb.function != Function::Dot3Rgba
     }
@@ -283,7 +288,7 @@ impl Combiner {
     #[must_use]
     pub fn rewired(mut self, rewire: impl Fn(Source) -> Source) -> Self {
         if !self.uses_alpha() {
-            self.alpha = Combine::replace(Source::Previous.alpha());
+            self.alpha = Combine::replace(Source::Previous.alpha()).scaled(self.alpha.scale);
         }
         let halves = if self.uses_alpha() { 2 } else { 1 };
         for half in [&mut self.rgb, &mut self.alpha].into_iter().take(halves) {

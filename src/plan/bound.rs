@@ -46,7 +46,7 @@ fn fragment_error(pass: &Pass, carries: &[f32; 3]) -> f32 {
             gain * combine.scale.factor() * combine.args().iter().map(|arg| error_of(arg.source)).sum::<f32>()
         };
         let combiner = stage.combiner();
-        let error = half(&combiner.rgb).max(if combiner.uses_alpha() { half(&combiner.alpha) } else { 0.0 });
+        let error = half(&combiner.rgb).max(half(&combiner.for_alpha()));
         match stage.env.output {
             Register::Previous => previous = error,
             Register::Spare => spare = error,

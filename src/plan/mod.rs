@@ -41,6 +41,15 @@ pub struct Limits {
     pub backend: Backend,
     /// Texture units a step.
     pub units: usize,
+    /// Whether fog gets the sum with the specular colour clamped, as the specification demands.
+    pub clamps_before_fog: bool,
+}
+
+impl Limits {
+    /// `units` on a driver that follows the specification.
+    pub fn new(backend: Backend, units: usize) -> Self {
+        Self { backend, units, clamps_before_fog: true }
+    }
 }
 
 /// Where a step draws.
@@ -104,6 +113,8 @@ pub enum Cause {
     OtherBlend,
     /// The stages are done, but what follows them needs their whole result.
     Finish,
+    /// The driver would fog the sum with the specular colour without clamping it.
+    UnclampedFog,
 }
 
 /// How a step gets at the result so far.
@@ -132,6 +143,7 @@ impl fmt::Display for Split {
             Cause::OutOfUnits(units) => write!(f, "All {units} units are taken")?,
             Cause::SecondResult => f.write_str("A pass hands on one running result, and these stages keep two")?,
             Cause::OtherBlend => f.write_str("This stage needs another blend equation than the last")?,
+            Cause::UnclampedFog => f.write_str("This driver does not clamp between the specular sum and fog")?,
             Cause::Finish => f.write_str("Specular, fog, the alpha test and the scene blend need the stages' whole result")?,
         }
         f.write_str(match self.join {
@@ -166,6 +178,9 @@ pub enum Refusal {
 pub fn build(pass: &Pass, limits: Limits) -> Result<Plan, Refusal> {
     validate(pass, limits.backend)?;
     let graph = graph::Graph::of(pass);
+    if !limits.clamps_before_fog && pass.has_specular() && pass.fog.is_some() {
+        return split::through_carries(&graph.pruned(), limits.units, true);
+    }
     if let Some(step) = graph.single_step(limits) {
         return Ok(Plan { steps: vec![step], isolate: false, inexact: None });
     }

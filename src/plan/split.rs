@@ -6,20 +6,12 @@ use super::blending::Blended;
 use super::graph::Graph;
 use super::{Cause, Join, Origin, Plan, Refusal, Split, Step, Target};
 use crate::material::{
-    Blend, BlendChannel, Combiner, Compare, Depth, Input, Lighting, Mode, Pass, PolygonMode, Raster, Source, Stage, Track,
+    Blend, BlendChannel, Combiner, Compare, Depth, Input, Mode, Pass, PolygonMode, Raster, Source, Stage, Track,
 };
 
 /// A plan that keeps the picture.
 pub fn exact(graph: &Graph, units: usize) -> Result<Plan, Refusal> {
-    if let Some(plan) = on_screen(graph, units) {
-        return Ok(plan);
-    }
-    let plan = through_carries(graph, units)?;
-    if plan.carries() && graph.pass.raster.polygon_mode != PolygonMode::Fill {
-        let stage = plan.steps.iter().skip(1).flat_map(|step| &step.origins).find_map(|origin| origin.env);
-        return Err(Refusal::NotFilled { stage: stage.unwrap_or(0) });
-    }
-    Ok(plan)
+    on_screen(graph, units).map_or_else(|| through_carries(graph, units, false), Ok)
 }
 
 /// Where the longest run from `start` ends that one step can do as it stands, and why it ends there.
@@ -78,8 +70,9 @@ fn on_screen(graph: &Graph, units: usize) -> Option<Plan> {
     Some(Plan { steps, isolate: false, inexact: None })
 }
 
-/// The general plan: work in carry textures, and let only the last step touch the picture.
-fn through_carries(graph: &Graph, units: usize) -> Result<Plan, Refusal> {
+/// The general plan: work in carry textures, and let only the last step touch the picture. With
+/// `fog_apart`, the specular colour is added in a carry too, which clamps the sum.
+pub fn through_carries(graph: &Graph, units: usize, fog_apart: bool) -> Result<Plan, Refusal> {
     let isolate = !graph.pass.raster.nearest_wins() || graph.pass.alpha_test.is_some();
     // The stage whose result each carry holds. Two results can be live while a third is drawn.
     let mut held: [Option<usize>; 3] = [None; 3];
@@ -103,30 +96,52 @@ fn through_carries(graph: &Graph, units: usize) -> Result<Plan, Refusal> {
             carry = held.iter().position(is_free).expect("there are two running results") as u8;
         }
         step.split = cause.map(|cause| Split { cause, join });
-        if end < graph.nodes.len() || join == Join::Blend {
+        if end < graph.nodes.len() || join == Join::Blend || fog_apart {
             into_carry(&mut step, carry, blend, isolate, steps.is_empty());
+            make_matt(&mut step.pass);
             held[usize::from(carry)] = Some(graph.nodes[end - 1].stage);
         }
         steps.push(step);
         (done, cause) = (end, Some(next_cause));
     }
-    if let Some(Target::Carry(carry)) = steps.last().map(|step| step.target) {
-        let stages = vec![Stage { input: Input::Carry(carry), env: Mode::Replace.into(), ..Stage::default() }];
-        steps.push(Step {
-            pass: Pass { stages, ..graph.pass.clone() },
-            origins: vec![Origin::default()],
-            target: Target::Screen,
-            split: Some(Split { cause: Cause::Finish, join: Join::Carry }),
-        });
+    if fog_apart {
+        let mut sum = resuming(graph.pass, steps.last(), Cause::Finish);
+        let free = u8::from(steps.last().is_some_and(|last| last.target == Target::Carry(0)));
+        into_carry(&mut sum, free, BlendChannel::REPLACE.into(), isolate, steps.is_empty());
+        let mut fog = resuming(graph.pass, Some(&sum), Cause::UnclampedFog);
+        make_matt(&mut fog.pass);
+        steps.extend([sum, fog]);
+    } else if steps.last().is_some_and(|last| last.target != Target::Screen) {
+        steps.push(resuming(graph.pass, steps.last(), Cause::Finish));
+    }
+    if steps.len() > 1 && graph.pass.raster.polygon_mode != PolygonMode::Fill {
+        return Err(Refusal::NotFilled { stage: steps[1].origins.iter().find_map(|origin| origin.env).unwrap_or(0) });
     }
     Ok(Plan { isolate: isolate && steps.len() > 1, steps, inexact: None })
 }
 
-/// Strips from `step` all that follows the stages, and points it at a carry texture.
+/// A step that takes up what `last` left in its carry, and does all that follows the stages.
+fn resuming(pass: &Pass, last: Option<&Step>, cause: Cause) -> Step {
+    let carry = last.and_then(|last| if let Target::Carry(carry) = last.target { Some(carry) } else { None });
+    let stages = carry.map(|carry| Stage { input: Input::Carry(carry), env: Mode::Replace.into(), ..Stage::default() });
+    Step {
+        pass: Pass { stages: stages.into_iter().collect(), ..pass.clone() },
+        origins: carry.iter().map(|_| Origin::default()).collect(),
+        target: Target::Screen,
+        split: carry.map(|_| Split { cause, join: Join::Carry }),
+    }
+}
+
+fn make_matt(pass: &mut Pass) {
+    if let Some(lit) = &mut pass.lighting {
+        (lit.specular, lit.track) = (Vec3::ZERO, lit.track.filter(|&part| part != Track::Specular));
+    }
+}
+
+/// Strips from `step` fog, the alpha test and the scene blend, and points it at a carry texture.
 fn into_carry(step: &mut Step, carry: u8, blend: Blend, isolate: bool, is_first: bool) {
-    let Pass { lighting, fog, alpha_test, raster, .. } = &mut step.pass;
-    let matt = |lit: Lighting| Lighting { specular: Vec3::ZERO, track: lit.track.filter(|&part| part != Track::Specular), ..lit };
-    (*lighting, *fog, *alpha_test) = (lighting.map(matt), None, None);
+    let Pass { fog, alpha_test, raster, .. } = &mut step.pass;
+    (*fog, *alpha_test) = (None, None);
     // The carries share a depth buffer of their own, in which the first step finds the nearest fragments.
     let depth = if is_first { raster.depth } else { same_fragments(raster.depth) };
     *raster = Raster { blend, depth: Depth { test: !isolate, ..depth }, cull: raster.cull, ..Raster::default() };

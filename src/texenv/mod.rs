@@ -10,7 +10,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use crate::driver::Driver;
 use crate::material::{
-    Combine, Equation, Input, Kind, Lighting, Lookup, Operation, Pass, PolygonMode, Raster, Shading, Source, Stage, TexGen, Wrap,
+    Combine, Equation, FogMode, Input, Kind, Lighting, Lookup, Operation, Pass, PolygonMode, Raster, Shading, Source, Stage, TexGen, Wrap,
 };
 use crate::names::{Choice, Name, gl};
 use crate::plan::Backend;
@@ -73,7 +73,7 @@ pub struct UnitSetup {
 
 /// The calls that set `pass` up. It must be a planned step.
 pub fn setup(pass: &Pass, backend: Backend, driver: &Driver) -> Setup {
-    let mut general = if backend == Backend::Fixed { before_and_after(pass) } else { Vec::new() };
+    let mut general = if backend == Backend::Fixed { before_and_after(pass, driver) } else { Vec::new() };
     general.extend(raster(&pass.raster, driver));
     if driver.has_seamless_switch && pass.stages.iter().filter_map(Stage::lookup).any(|lookup| lookup.texture.kind == Kind::Cube) {
         general.push(Call::Enable(gl::TEXTURE_CUBE_MAP_SEAMLESS));
@@ -174,7 +174,7 @@ fn parameters(lookup: &Lookup, kind: Kind, backend: Backend, driver: &Driver) ->
 }
 
 /// The primary colour, fog and the alpha test.
-fn before_and_after(pass: &Pass) -> Vec<Call> {
+fn before_and_after(pass: &Pass, driver: &Driver) -> Vec<Call> {
     let mut calls = pass.lighting.as_ref().map(lighting).unwrap_or_default();
     calls.push(pass.colour.map_or(Call::EnableClientState(gl::COLOR_ARRAY), Call::Color));
     if pass.needs_normals() {
@@ -185,7 +185,12 @@ fn before_and_after(pass: &Pass) -> Vec<Call> {
     }
     if let Some(fog) = pass.fog {
         calls.extend([Call::Enable(gl::FOG), Call::Fog(gl::FOG_MODE, Param::Name(fog.mode.gl())), Call::Fog(gl::FOG_COLOR, Param::Vector(fog.colour.extend(1.0)))]);
-        calls.extend([(gl::FOG_DENSITY, fog.density), (gl::FOG_START, fog.start), (gl::FOG_END, fog.end)].map(|(name, value)| Call::Fog(name, Param::Float(value))));
+        // Mesa fogs a triangle that reaches behind the eye rightly only by the signed z, which is
+        // negative in front. GL_EXP cannot use that.
+        let is_signed = driver.has_mesa_fog && fog.mode != FogMode::Exp;
+        let (distance, sign) = if is_signed { (gl::EYE_PLANE, -1.0) } else { (gl::EYE_PLANE_ABSOLUTE_NV, 1.0) };
+        calls.extend(driver.has_mesa_fog.then_some(Call::Fog(gl::FOG_DISTANCE_MODE_NV, Param::Name(distance))));
+        calls.extend([(gl::FOG_DENSITY, fog.density), (gl::FOG_START, sign * fog.start), (gl::FOG_END, sign * fog.end)].map(|(name, value)| Call::Fog(name, Param::Float(value))));
     }
     if let Some(test) = pass.alpha_test {
         calls.extend([Call::Enable(gl::ALPHA_TEST), Call::AlphaFunc(test.compare.gl(), f32::from(test.reference) / 255.0)]);

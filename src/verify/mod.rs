@@ -35,6 +35,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Of two outcomes, the one nearer to its bound or further beyond it.
+    pub fn worse(self, other: Self) -> Self {
+        if f32::from(self.worst) / self.allowed >= f32::from(other.worst) / other.allowed { self } else { other }
+    }
+
     pub fn passes(&self) -> bool {
         f32::from(self.worst) <= self.allowed
     }
