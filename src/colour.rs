@@ -12,6 +12,11 @@ pub fn to_bytes(colour: Vec4) -> [u8; 4] {
     (colour * 255.0).round().to_array().map(|value| value as u8)
 }
 
+/// The largest difference in any channel.
+pub fn difference<const N: usize>(a: [u8; N], b: [u8; N]) -> u8 {
+    a.into_iter().zip(b).map(|(a, b)| a.abs_diff(b)).max().unwrap_or(0)
+}
+
 /// Linear light as an sRGB value.
 pub fn encode(linear: Vec3) -> Vec3 {
     linear.map(|c| if c <= 0.003_130_8 { 12.92 * c } else { 1.0 + 1.055 * (c.powf(1.0 / 2.4) - 1.0) })

@@ -11,7 +11,7 @@ use obvhs::ray::{Ray, RayHit};
 use obvhs::rt_triangle::RtTriangle;
 
 use crate::colour;
-use crate::material::{Lookup, Material, Mode, Pass, Stage, Wrap};
+use crate::material::{Lookup, Material, Mode, Pass, Stage};
 use crate::scene::{AlphaMode, Scene, Surface, face_normal};
 use crate::texture::{Image, Library};
 
@@ -33,14 +33,7 @@ impl Map {
 
     fn at(&self, uv: Vec2) -> Vec4 {
         let uv = self.matrix.transform_point3(uv.extend(0.0));
-        let [x, y] = [0, 1].map(|axis| {
-            let inside = match self.lookup.sampler.wrap[axis] {
-                Wrap::Repeat => uv[axis].rem_euclid(1.0),
-                Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-                _ => uv[axis],
-            };
-            ((inside * self.size[axis] as f32) as u32).min(self.size[axis] - 1)
-        });
+        let [x, y] = [0, 1].map(|axis| ((self.lookup.sampler.wrap[axis].apply(uv[axis]) * self.size[axis] as f32) as u32).min(self.size[axis] - 1));
         self.texels[(y * self.size[0] + x) as usize]
     }
 }

@@ -4,6 +4,8 @@ mod args;
 mod bake;
 mod bench;
 mod check;
+mod explain;
+mod import;
 mod info;
 mod output;
 mod render;
@@ -37,6 +39,10 @@ struct Cli {
 enum Command {
     /// Write a picture as a PNG; needs no display
     Render(render::Args),
+    /// Print a material's shaders, GL calls or passes, or one pixel's arithmetic
+    Explain(explain::Args),
+    /// Turn GL calls into a .material script
+    Import(import::Args),
     /// Report the faults in .material scripts
     Check(check::Args),
     /// Hold both backends against the specification, on this driver
@@ -59,6 +65,8 @@ pub fn run() -> ExitCode {
     let verdict = match cli.command {
         None => Ok(true),
         Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Explain(args)) => explain::run(&args),
+        Some(Command::Import(args)) => import::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),

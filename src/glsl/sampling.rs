@@ -11,8 +11,7 @@ pub fn divides(lookup: &Lookup) -> bool {
 
 /// The type of the coordinate that is looked up, and its part of `(s, t, r, q)`.
 pub fn coordinate_type(lookup: &Lookup) -> (&'static str, &'static str) {
-    let is_flat = matches!(lookup.texture.kind, Kind::D1 | Kind::D2) && lookup.sampler.compare.is_none();
-    if is_flat { ("vec2", "xy") } else { ("vec3", "xyz") }
+    if lookup.reads_r() { ("vec3", "xyz") } else { ("vec2", "xy") }
 }
 
 /// Writes `vec4 texel{unit} = ...`.

@@ -77,6 +77,17 @@ choice! {
     }
 }
 
+impl Wrap {
+    /// Where in 0..1 a coordinate falls.
+    pub fn apply(self, coordinate: f32) -> f32 {
+        match self {
+            Self::Repeat => coordinate.rem_euclid(1.0),
+            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+            Self::Clamp | Self::Edge | Self::Border => coordinate.clamp(0.0, 1.0),
+        }
+    }
+}
+
 choice! {
     /// The filter where a texel is larger than a pixel.
     MagFilter {
@@ -220,6 +231,11 @@ impl Lookup {
     /// The wrap modes that have an effect. A cube's faces have none: they meet each other.
     pub fn wraps(&self) -> &[Wrap] {
         if self.texture.kind == Kind::Cube { &[Wrap::Edge; 2] } else { &self.sampler.wrap[..self.texture.kind.axes()] }
+    }
+
+    /// Whether the third coordinate matters.
+    pub fn reads_r(&self) -> bool {
+        !matches!(self.texture.kind, Kind::D1 | Kind::D2) || self.sampler.compare.is_some()
     }
 
     /// Whether the border colour can show.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Image;
+use super::{Image, STAND_IN, stand_in};
 use crate::diagnostic::Diagnostic;
 use crate::files;
 use crate::finder::Finder;
@@ -105,7 +105,7 @@ impl Library {
     }
 
     fn locate(&self, name: &str) -> Option<Location> {
-        if self.embedded.contains_key(name) {
+        if self.embedded.contains_key(name) || name.starts_with(STAND_IN) {
             return Some(Location::Embedded(name.into()));
         }
         self.finder.find(name).map(|found| Location::File(found.path))
@@ -114,6 +114,7 @@ impl Library {
     /// The names of the files that make one frame. One name may stand for a cube's six faces.
     pub fn parts(&self, names: &[String], kind: Kind) -> Vec<String> {
         match names {
+            [name] if kind == Kind::Cube && name.starts_with(STAND_IN) => vec![name.clone(); 6],
             [name] if kind == Kind::Cube && !(name.to_lowercase().ends_with(".dds") && self.locate(name).is_some()) => {
                 cube_faces(name).into_iter().find(|faces| self.locate(&faces[0]).is_some()).unwrap_or_else(|| names.to_vec())
             }
@@ -131,7 +132,7 @@ impl Library {
     pub fn bytes(&self, name: &str) -> Option<Cow<'_, [u8]>> {
         match self.locate(name)? {
             Location::File(path) => files::read(&path).ok(),
-            Location::Embedded(name) if !self.embedded[&name].is_empty() => Some((&*self.embedded[&name]).into()),
+            Location::Embedded(name) if self.embedded.get(&name).is_some_and(|bytes| !bytes.is_empty()) => Some((&*self.embedded[&name]).into()),
             provided => {
                 let image = self.decoded.get(&provided)?.as_ref().ok()?;
                 let texels = image::DynamicImage::from(image.layer(0, 0));
@@ -143,6 +144,7 @@ impl Library {
 
     fn decode(&self, location: &Location) -> Result<Arc<Image>, String> {
         let image = match location {
+            Location::Embedded(name) if name.starts_with(STAND_IN) => Ok(stand_in::picture(&name[STAND_IN.len()..])),
             Location::Embedded(name) => Image::decode(&self.embedded[name], ""),
             Location::File(path) => Image::decode(&files::read(path).map_err(|error| error.to_string())?, &files::suffix(path)),
         };

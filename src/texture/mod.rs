@@ -2,8 +2,10 @@
 
 mod dds;
 mod library;
+mod stand_in;
 
 pub use library::{Bound, Library, TextureFault, cube_faces};
+pub use stand_in::STAND_IN;
 
 use std::io::Cursor;
 use std::sync::{Arc, OnceLock};

@@ -104,7 +104,7 @@ impl Bench {
             fragment.texels.clear();
             fragment.texels.extend(pass.stages.iter().enumerate().map(|(unit, stage)| stage.format().read(texel(unit))));
             let (shaded, background) = (eval::shade(pass, &fragment), texel(cases::TEXTURES - 1));
-            let off_from = |expected| colour::to_bytes(expected).into_iter().zip(pixel.0).map(|(ours, theirs)| ours.abs_diff(theirs)).max().unwrap_or(0);
+            let off_from = |expected| colour::difference(colour::to_bytes(expected), pixel.0);
             let [drawn, discarded] = [eval::blend(&pass.raster, shaded.colour, background), background].map(off_from);
             match pass.alpha_test {
                 Some(test) if (shaded.colour.w * 255.0 - f32::from(test.reference)).abs() <= doubt => drawn.min(discarded),
