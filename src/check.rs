@@ -15,14 +15,18 @@ use crate::texture::Library;
 pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)> {
     let finder = finder.around(path);
     let script = Script::read(path, &finder)?;
-    let (mut findings, mut library, mut found) = (script.all_diagnostics(), Library::new(finder, HashMap::new()), HashMap::new());
+    let (mut findings, mut library, mut found) =
+        (script.all_diagnostics(), Library::new(finder, HashMap::new()), HashMap::new());
     for texture in script.definitions.iter().flat_map(|definition| &definition.textures) {
         let finding = found.entry((&texture.name, texture.kind)).or_insert_with(|| {
             let parts = library.parts(std::slice::from_ref(&texture.name), texture.kind);
             parts.iter().find_map(|name| match library.finder().find(name) {
                 Some(file) => file.case_warning(),
                 // Only a warning, since an engine has resource folders and textures of its own making.
-                None => Some(Diagnostic::warning("missing-texture", format!("the texture `{name}` was not found")).help("name its folder with --resources")),
+                None => Some(
+                    Diagnostic::warning("missing-texture", format!("the texture `{name}` was not found"))
+                        .help("name its folder with --resources"),
+                ),
             })
         });
         findings.extend(finding.clone().map(|finding| finding.at(&texture.place)));

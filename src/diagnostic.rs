@@ -187,6 +187,12 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+/// Prints a message on standard error. If that fails, there is nowhere to say so.
+pub fn print(text: impl fmt::Display) {
+    use std::io::Write;
+    writeln!(std::io::stderr().lock(), "{}", text.to_string().trim_end()).ok();
+}
+
 /// Sorts findings by place and drops repeats, such as a fault that several materials inherit.
 pub fn tidy(findings: &mut Vec<Diagnostic>) {
     fn key(finding: &Diagnostic) -> (Option<(&std::ffi::OsStr, u32)>, &str) {

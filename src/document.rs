@@ -84,7 +84,9 @@ impl Document {
             Self::model(path, &finder, options)?
         };
         if let Some((library, changed)) = earlier {
-            document.library.inherit(library, |path| changed.iter().any(|changed| changed.file_name() == path.file_name()));
+            document
+                .library
+                .inherit(library, |path| changed.iter().any(|changed| changed.file_name() == path.file_name()));
         }
         document.bind();
         Ok(document)
@@ -95,11 +97,18 @@ impl Document {
         let beside = || Some(path.with_extension("material")).filter(|script| files::exists(script));
         let script_path = options.script.clone().or_else(beside);
         // A script from elsewhere has its own textures first.
-        let finder = options.script.as_ref().map_or_else(|| finder.clone(), |script| Finder::new(finder.roots()).around(script));
+        let finder =
+            options.script.as_ref().map_or_else(|| finder.clone(), |script| Finder::new(finder.roots()).around(script));
         let script = script_path.map(|script| Script::read(&script, &finder)).transpose()?;
         let detail = options.detail.as_deref().map(detail_lookup).transpose()?;
-        let by_name: HashMap<_, _> = script.iter().flat_map(|script| &script.definitions).map(|definition| definition.material.name.as_str()).zip(0..).collect();
-        let definitions: Vec<Option<usize>> = scene.surfaces.iter().map(|surface| by_name.get(surface.name.as_str()).copied()).collect();
+        let by_name: HashMap<_, _> = script
+            .iter()
+            .flat_map(|script| &script.definitions)
+            .map(|definition| definition.material.name.as_str())
+            .zip(0..)
+            .collect();
+        let definitions: Vec<Option<usize>> =
+            scene.surfaces.iter().map(|surface| by_name.get(surface.name.as_str()).copied()).collect();
         let material = |(surface, definition): (&Surface, &Option<usize>)| match script.as_ref().zip(*definition) {
             Some((script, index)) => script.definitions[index].material.clone(),
             None => surface.material(detail.as_ref()),
@@ -107,21 +116,38 @@ impl Document {
         let materials = scene.surfaces.iter().zip(&definitions).map(material).collect();
         let library = Library::new(finder, std::mem::take(&mut scene.images));
         let (path, bounds) = (path.to_owned(), scene.bounds());
-        Ok(Self { path, options, scene, bounds, materials, bound: Vec::new(), library, script, definitions, previewed: None })
+        Ok(Self {
+            path,
+            options,
+            scene,
+            bounds,
+            materials,
+            bound: Vec::new(),
+            library,
+            script,
+            definitions,
+            previewed: None,
+        })
     }
 
     /// The preview of a script. Its images are not loaded until [`Self::bind`].
     pub fn preview(path: &Path, script: Script, library: Library, options: Options) -> Result<Self> {
         let names = || script.definitions.iter().map(|definition| definition.material.name.as_str());
-        let Some(chosen) = names().position(|name| options.material.as_ref().is_none_or(|wanted| wanted == name)) else {
+        let Some(chosen) = names().position(|name| options.material.as_ref().is_none_or(|wanted| wanted == name))
+        else {
             let reports: String = script.diagnostics.iter().map(|fault| format!("\n{fault}")).collect();
-            let hint = |wanted| diagnostic::nearest(wanted, names()).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
-            let what = options.material.as_deref().map(|wanted| format!(" `{wanted}`{}", hint(wanted))).unwrap_or_default();
+            let hint = |wanted| {
+                diagnostic::nearest(wanted, names()).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+            };
+            let what =
+                options.material.as_deref().map(|wanted| format!(" `{wanted}`{}", hint(wanted))).unwrap_or_default();
             return Err(Error::content(path, format!("it defines no material{what}{reports}")));
         };
         let (scene, mut materials, previewed) = if options.shape == Shape::Room {
-            let mut room = Self::model(Path::new(ROOM), &Finder::default().around(Path::new(ROOM)), Options::default())?;
-            let names = room.materials.iter_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.texture.files);
+            let mut room =
+                Self::model(Path::new(ROOM), &Finder::default().around(Path::new(ROOM)), Options::default())?;
+            let names =
+                room.materials.iter_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.texture.files);
             names.for_each(|name| *name = Path::new(ROOM).with_file_name(&*name).to_string_lossy().into_owned());
             let walls = room.materials.iter().position(|material| material.name == WALLS).expect("the room has walls");
             (room.scene, room.materials, walls)
@@ -152,8 +178,13 @@ impl Document {
     pub fn bind(&mut self) {
         let used: BTreeSet<_> = self.scene.objects.iter().map(|object| object.material).collect();
         let needs_engine = |index| self.definition(index).is_some_and(|definition| definition.needs_engine.is_some());
-        let wanted = |(index, material): (usize, &Material)| if used.contains(&index) && !needs_engine(index) { material.clone() } else { Material::default() };
-        let (materials, stand_ins): (Vec<_>, Vec<_>) = (self.materials.iter().enumerate().map(wanted).collect(), (0..self.materials.len()).filter(|&index| needs_engine(index)).collect());
+        let wanted = |(index, material): (usize, &Material)| {
+            if used.contains(&index) && !needs_engine(index) { material.clone() } else { Material::default() }
+        };
+        let (materials, stand_ins): (Vec<_>, Vec<_>) = (
+            self.materials.iter().enumerate().map(wanted).collect(),
+            (0..self.materials.len()).filter(|&index| needs_engine(index)).collect(),
+        );
         self.bound = self.library.bind(&materials);
         stand_ins.into_iter().for_each(|index| self.bound[index] = frame::placeholder(&self.materials[index].name));
     }
@@ -176,19 +207,33 @@ impl Document {
             let definition = self.definition(index);
             found.extend(definition.iter().flat_map(|definition| definition.diagnostics.clone()));
             let engine = definition.and_then(|definition| definition.needs_engine.clone());
-            found.extend(engine.map(|note| Diagnostic { severity: diagnostic::Severity::Error, ..note }.help("it is drawn as a placeholder")));
+            found.extend(engine.map(|note| {
+                Diagnostic { severity: diagnostic::Severity::Error, ..note }.help("it is drawn as a placeholder")
+            }));
             for fault in &bound.faults {
                 found.push(match definition {
                     Some(definition) => fault.diagnostic().at(definition.place_of(&fault.name)),
-                    None => Diagnostic { message: format!("{}: {}", self.path.display(), fault.message), ..fault.diagnostic() },
+                    None => Diagnostic {
+                        message: format!("{}: {}", self.path.display(), fault.message),
+                        ..fault.diagnostic()
+                    },
                 });
             }
         }
         found.extend(self.missing_uv_sets());
-        let is_unlit = |(surface, bound): (&Surface, &Bound)| surface.wants_lightmap() && !bound.material.passes.is_empty();
-        if self.script.is_none() && self.scene.surfaces.iter().all(|surface| surface.lightmap.is_none()) && self.scene.surfaces.iter().zip(&self.bound).any(is_unlit) {
-            let hint = format!("`multitex bake {} -o lit` gives it real light", self.path.file_name().unwrap_or_default().display());
-            found.push(Diagnostic::note("no-lightmap", "this scene has no lightmap, so it is lit by its normals").help(hint));
+        let is_unlit =
+            |(surface, bound): (&Surface, &Bound)| surface.wants_lightmap() && !bound.material.passes.is_empty();
+        if self.script.is_none()
+            && self.scene.surfaces.iter().all(|surface| surface.lightmap.is_none())
+            && self.scene.surfaces.iter().zip(&self.bound).any(is_unlit)
+        {
+            let hint = format!(
+                "`multitex bake {} -o lit` gives it real light",
+                self.path.file_name().unwrap_or_default().display()
+            );
+            found.push(
+                Diagnostic::note("no-lightmap", "this scene has no lightmap, so it is lit by its normals").help(hint),
+            );
         }
         diagnostic::tidy(&mut found);
         found
@@ -201,7 +246,13 @@ impl Document {
         for object in &self.scene.objects {
             if let Some(set) = needed[object.material].take_if(|set| *set >= object.uv_sets) {
                 let (mesh, material) = (&object.name, &self.materials[object.material].name);
-                let fault = Diagnostic::error("missing-uv-set", format!("the material `{material}` reads UV set {set}, but the mesh `{mesh}` has {} set(s)", object.uv_sets));
+                let fault = Diagnostic::error(
+                    "missing-uv-set",
+                    format!(
+                        "the material `{material}` reads UV set {set}, but the mesh `{mesh}` has {} set(s)",
+                        object.uv_sets
+                    ),
+                );
                 found.push(fault.help("that stage shows one texel; export the mesh with that set"));
             }
         }

@@ -57,7 +57,15 @@ pub struct Driver {
 
 impl Driver {
     /// The driver that is assumed where none is asked: the least that a desktop has today.
-    pub const TYPICAL: Self = Self { fixed_units: Some(8), samplers: Some(16), dialect: Dialect::CORE, anisotropy: 16.0, has_mesa_fog: false, has_seamless_switch: true, carry_bits: 16 };
+    pub const TYPICAL: Self = Self {
+        fixed_units: Some(8),
+        samplers: Some(16),
+        dialect: Dialect::CORE,
+        anisotropy: 16.0,
+        has_mesa_fog: false,
+        has_seamless_switch: true,
+        carry_bits: 16,
+    };
 
     /// Texture units a pass on `backend`, if the driver offers that.
     pub fn units(&self, backend: Backend) -> Option<usize> {

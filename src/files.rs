@@ -41,7 +41,8 @@ pub fn below(folder: &Path) -> Vec<PathBuf> {
         let all = ASSETS.iter().map(|(name, _)| Path::new(BUILT_IN).join(name));
         return all.filter(|path| path.starts_with(folder)).collect();
     }
-    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(limits::SEARCH_DEPTH);
     let entries = walk.into_iter().filter_entry(visible).take(limits::SEARCH_ENTRIES).flatten();
     let mut found: Vec<_> =
@@ -125,7 +126,9 @@ pub fn write_numbered(stem: &str, suffix: &str, bytes: &[u8]) -> Result<PathBuf>
     loop {
         match file.persist_noclobber(path_of(number)) {
             Ok(_) => return Ok(path_of(number)),
-            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => (file, number) = (taken.file, number + 1),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                (file, number) = (taken.file, number + 1)
+            }
             Err(failure) => return Err(Error::Write { path: path_of(number), source: failure.error }),
         }
     }
@@ -152,7 +155,13 @@ pub fn safe_name(name: &str) -> String {
 /// A plain file name after `name`, which may be a path, that is not among those `taken` in any letter case.
 pub fn free_name(name: &str, suffix: &str, taken: &mut std::collections::HashSet<String>) -> String {
     let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    let stem: String = bare.rsplit_once('.').map_or(bare, |(stem, _)| stem).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(80).collect();
+    let stem: String = bare
+        .rsplit_once('.')
+        .map_or(bare, |(stem, _)| stem)
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+        .take(80)
+        .collect();
     let numbered = (2..).map(|number| format!("{stem}_{number}.{suffix}"));
     let mut names = [format!("{}.{suffix}", if stem.is_empty() { "image" } else { &stem })].into_iter().chain(numbered);
     names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers never end")

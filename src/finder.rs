@@ -63,14 +63,17 @@ impl Finder {
     pub fn find(&self, name: &str) -> Option<Found> {
         let name = name.replace('\\', "/");
         let built_in = name.starts_with(files::BUILT_IN).then(|| PathBuf::from(&name));
-        if let Some(path) = self.roots.iter().map(|root| root.join(&name)).chain(built_in).find(|path| files::exists(path)) {
+        if let Some(path) =
+            self.roots.iter().map(|root| root.join(&name)).chain(built_in).find(|path| files::exists(path))
+        {
             return Some(Found { path, wrong_case: false });
         }
         let bare = name.rsplit('/').next().unwrap_or(&name);
         let mut candidates = Vec::new();
         for root in &self.roots {
             let index = self.index(root);
-            candidates.extend(index.get_or_init(|| index_of(root)).get(&bare.to_lowercase()).into_iter().flatten().cloned());
+            candidates
+                .extend(index.get_or_init(|| index_of(root)).get(&bare.to_lowercase()).into_iter().flatten().cloned());
         }
         let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
         let found = candidates.into_iter().map(|path| Found { wrong_case: !path.ends_with(bare), path });

@@ -7,7 +7,9 @@ use crate::eval::vertex::Vertex;
 use crate::eval::{self, Fragment, Shaded};
 use crate::frame::{DrawList, Recipe, Settings};
 use crate::gl::{Clear, Precision, Target};
-use crate::material::{Combiner, Depth, Input, Kind, Lookup, Material, Pass, PolygonMode, Raster, Shading, Source, Stage};
+use crate::material::{
+    Combiner, Depth, Input, Kind, Lookup, Material, Pass, PolygonMode, Raster, Shading, Source, Stage,
+};
 use crate::scene::{Mesh, View};
 use crate::texture::{Bound, Image};
 use crate::viewer::Viewer;
@@ -77,7 +79,8 @@ impl Projected {
     }
 
     fn is_within(&self, pixels: f64) -> bool {
-        let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|corner| self.raw(DVec2::from(corner) * pixels));
+        let corners =
+            [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|corner| self.raw(DVec2::from(corner) * pixels));
         corners.into_iter().reduce(glam::DVec3::max).is_some_and(|most| most.min_element() >= 0.0)
     }
 
@@ -90,21 +93,28 @@ impl Projected {
 }
 
 fn vertex(mesh: &Mesh, index: usize) -> Vertex {
-    Vertex { position: mesh.positions[index], normal: mesh.normals[index], colour: colour::from_bytes(mesh.colour(index)) }
+    Vertex {
+        position: mesh.positions[index],
+        normal: mesh.normals[index],
+        colour: colour::from_bytes(mesh.colour(index)),
+    }
 }
 
 /// A direction's face of a cube map, and its place there: table 3.19.
 fn cube_place(way: Vec3) -> (u32, glam::Vec2) {
     let axis = way.abs().max_position();
     let face = 2 * axis + usize::from(way[axis] < 0.0);
-    let (s, t) = [(-way.z, -way.y), (way.z, -way.y), (way.x, way.z), (way.x, -way.z), (way.x, -way.y), (-way.x, -way.y)][face];
+    let (s, t) =
+        [(-way.z, -way.y), (way.z, -way.y), (way.x, way.z), (way.x, -way.z), (way.x, -way.y), (-way.x, -way.y)][face];
     (face as u32, glam::Vec2::new(s, t) / way[axis].abs() / 2.0 + 0.5)
 }
 
 fn sample(triangle: &Projected, mesh: &Mesh, lookup: &Lookup, image: &Image, view: &View) -> Sample {
     let (kind, size) = (lookup.texture.kind, Vec3::from_array(image.size.map(|side| side as f32)));
     let at = |offset| {
-        let strq = triangle.mix(offset, |index| vertex(mesh, index).coordinates(&lookup.coords, mesh.uv(lookup.coords.set, index), view));
+        let strq = triangle.mix(offset, |index| {
+            vertex(mesh, index).coordinates(&lookup.coords, mesh.uv(lookup.coords.set, index), view)
+        });
         if kind == Kind::Cube { strq.xyz() } else { strq.xyz() / strq.w }
     };
     let in_texels = |offset| {
@@ -144,33 +154,66 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// What `pass` writes at the pixel; zero if it does not reach it.
-    fn draw(&mut self, indices: &[u32], pass: Pass, images: Vec<std::sync::Arc<Image>>, settings: &Settings) -> Result<Vec4> {
+    fn draw(
+        &mut self,
+        indices: &[u32],
+        pass: Pass,
+        images: Vec<std::sync::Arc<Image>>,
+        settings: &Settings,
+    ) -> Result<Vec4> {
         let bound = Bound { material: Material::single("probe", pass), images: vec![vec![images]], faults: Vec::new() };
         let (recipe, mut list) = (Recipe::new(&bound, settings, self.viewer.driver(), false), DrawList::default());
         let prepared = self.viewer.renderer.prepare(vec![recipe]);
         list.push(0, indices, false);
         let clear = Clear::Pixel { at: self.pixel, depth: indices.is_empty() };
-        self.viewer.renderer.draw(&prepared, &self.viewer.document.scene.mesh, &list, self.view, &self.scratch, clear)?;
+        self.viewer.renderer.draw(
+            &prepared,
+            &self.viewer.document.scene.mesh,
+            &list,
+            self.view,
+            &self.scratch,
+            clear,
+        )?;
         Ok(self.scratch.pixel(self.pixel))
     }
 
     /// The fragment that `triangle` makes in a pass, unless it misses the pixel or fails a test.
     fn layer(&mut self, triangle: &Projected, material: usize, index: usize, below: Vec4) -> Result<Option<Layer>> {
         let recipe = &self.viewer.prepared.recipes[material];
-        let (pass, images, settings) = (recipe.material.passes[index].clone(), recipe.images[index].clone(), Settings::new(recipe.backend));
-        let bare = |depth| Pass { raster: Raster { blend: Raster::default().blend, colour_mask: [true; 4], depth, ..pass.raster }, ..Pass::default() };
-        if self.draw(&triangle.indices, bare(Depth { write: false, ..pass.raster.depth }), Vec::new(), &settings)? == Vec4::ZERO {
+        let (pass, images, settings) =
+            (recipe.material.passes[index].clone(), recipe.images[index].clone(), Settings::new(recipe.backend));
+        let bare = |depth| Pass {
+            raster: Raster { blend: Raster::default().blend, colour_mask: [true; 4], depth, ..pass.raster },
+            ..Pass::default()
+        };
+        if self.draw(&triangle.indices, bare(Depth { write: false, ..pass.raster.depth }), Vec::new(), &settings)?
+            == Vec4::ZERO
+        {
             return Ok(None);
         }
         let (mut texels, mut samples) = (Vec::new(), Vec::new());
         for (stage, frames) in pass.stages.iter().zip(images) {
             let image = |lookup: &Lookup| &frames[lookup.texture.frame_at(self.view.time)];
-            samples.push(stage.lookup().map(|lookup| sample(triangle, &self.viewer.document.scene.mesh, lookup, image(lookup), self.view)));
-            let copy = Pass { stages: vec![Stage { env: Combiner::copy(Source::Texture).into(), ..stage.clone() }], ..bare(Depth { test: false, ..pass.raster.depth }) };
-            texels.push(if stage.input == Input::None { Vec4::ONE } else { self.draw(&triangle.indices, copy, frames, &settings)? });
+            samples.push(
+                stage
+                    .lookup()
+                    .map(|lookup| sample(triangle, &self.viewer.document.scene.mesh, lookup, image(lookup), self.view)),
+            );
+            let copy = Pass {
+                stages: vec![Stage { env: Combiner::copy(Source::Texture).into(), ..stage.clone() }],
+                ..bare(Depth { test: false, ..pass.raster.depth })
+            };
+            texels.push(if stage.input == Input::None {
+                Vec4::ONE
+            } else {
+                self.draw(&triangle.indices, copy, frames, &settings)?
+            });
         }
         let mesh = &self.viewer.document.scene.mesh;
-        let colours = |index: usize| vertex(mesh, if pass.shading == Shading::Flat { triangle.indices[2] as usize } else { index }).colours(&pass, self.view);
+        let colours = |index: usize| {
+            vertex(mesh, if pass.shading == Shading::Flat { triangle.indices[2] as usize } else { index })
+                .colours(&pass, self.view)
+        };
         let point = triangle.mix(DVec2::ZERO, |index| mesh.positions[index].extend(1.0));
         let fragment = Fragment {
             primary: triangle.mix(DVec2::ZERO, |index| colours(index).0),
@@ -184,33 +227,57 @@ impl Reader<'_> {
         }
         self.draw(&triangle.indices, bare(pass.raster.depth), Vec::new(), &settings)?;
         let after = eval::blend(&pass.raster, shaded.colour, below);
-        Ok(Some(Layer { material, pass: index, state: pass, point: point.xyz(), fragment, samples, shaded, below, after }))
+        Ok(Some(Layer {
+            material,
+            pass: index,
+            state: pass,
+            point: point.xyz(),
+            fragment,
+            samples,
+            shaded,
+            below,
+            after,
+        }))
     }
 }
 
 /// Explains `pixel` of `picture`, which `viewer` has drawn with `view`.
 pub fn probe(viewer: &mut Viewer, view: &View, picture: &Target, pixel: [u32; 2]) -> Result<Probe> {
     let step = 2.0 / DVec2::from(picture.size.map(f64::from)) * DVec2::new(1.0, -1.0);
-    let (centre, to_clip) = ((DVec2::from(pixel.map(f64::from)) + 0.5) * step + DVec2::new(-1.0, 1.0), view.to_clip().as_dmat4());
+    let (centre, to_clip) =
+        ((DVec2::from(pixel.map(f64::from)) + 0.5) * step + DVec2::new(-1.0, 1.0), view.to_clip().as_dmat4());
     let (scene, recipes, mut candidates) = (&viewer.document.scene, &viewer.prepared.recipes, Vec::new());
     let list = viewer.lister.list(scene, recipes, view);
     for batch in &list.batches {
-        let rasters = recipes[batch.material].material.passes.iter().map(|pass| pass.raster).filter(|raster| raster.polygon_mode != PolygonMode::Fill);
+        let rasters = recipes[batch.material]
+            .material
+            .passes
+            .iter()
+            .map(|pass| pass.raster)
+            .filter(|raster| raster.polygon_mode != PolygonMode::Fill);
         let margin = rasters.map(|raster| raster.line_width.max(raster.point_size)).fold(0.1, f32::max);
         let project = |&indices: &[u32; 3]| {
-            let [a, b, c] = indices.map(|index| (to_clip * scene.mesh.positions[index as usize].as_dvec3().extend(1.0)).xyw());
-            Some(Projected { indices, to_weights: DMat3::from_cols(a, b, c).try_inverse()?, centre, step }).filter(|triangle| triangle.is_within(margin.into()))
+            let [a, b, c] =
+                indices.map(|index| (to_clip * scene.mesh.positions[index as usize].as_dvec3().extend(1.0)).xyw());
+            Some(Projected { indices, to_weights: DMat3::from_cols(a, b, c).try_inverse()?, centre, step })
+                .filter(|triangle| triangle.is_within(margin.into()))
         };
-        candidates.push((batch.material, list.indices[batch.indices.clone()].as_chunks().0.iter().filter_map(project).collect::<Vec<_>>()));
+        candidates.push((
+            batch.material,
+            list.indices[batch.indices.clone()].as_chunks().0.iter().filter_map(project).collect::<Vec<_>>(),
+        ));
     }
-    let (scratch, settings) = (Target::new(viewer.gl(), picture.size, Precision::Fine)?, Settings::new(viewer.settings.backend));
+    let (scratch, settings) =
+        (Target::new(viewer.gl(), picture.size, Precision::Fine)?, Settings::new(viewer.settings.backend));
     let (mut reader, mut layers) = (Reader { viewer, view, scratch, pixel }, Vec::<Layer>::new());
     reader.draw(&[], Pass::default(), Vec::new(), &settings)?;
     let colour = |layers: &[Layer]| layers.last().map_or(Vec4::W, |layer| layer.after);
     for (material, triangles) in candidates {
         let plans = reader.viewer.prepared.recipes[material].plans.iter().enumerate();
         let drawn: Vec<_> = plans.filter(|(_, plan)| !plan.steps.is_empty()).map(|(pass, _)| pass).collect();
-        for (pass, triangle) in drawn.into_iter().flat_map(|pass| triangles.iter().map(move |triangle| (pass, triangle))) {
+        for (pass, triangle) in
+            drawn.into_iter().flat_map(|pass| triangles.iter().map(move |triangle| (pass, triangle)))
+        {
             let Some(layer) = reader.layer(triangle, material, pass, colour(&layers))? else { continue };
             if layer.state.raster.blend.is_opaque() && layer.state.raster.colour_mask == [true; 4] {
                 layers.clear();
@@ -218,5 +285,10 @@ pub fn probe(viewer: &mut Viewer, view: &View, picture: &Target, pixel: [u32; 2]
             layers.push(layer);
         }
     }
-    Ok(Probe { pixel, computed: colour::to_bytes(colour(&layers)), rendered: colour::to_bytes(picture.pixel(pixel)), layers })
+    Ok(Probe {
+        pixel,
+        computed: colour::to_bytes(colour(&layers)),
+        rendered: colour::to_bytes(picture.pixel(pixel)),
+        layers,
+    })
 }

@@ -24,10 +24,12 @@ pub struct Request {
 impl Request {
     /// The nearest settings that `driver` can follow, and the error if the backend is another.
     pub fn settle(&self, driver: &Driver) -> (Settings, Option<Diagnostic>) {
-        let backend = self.backend.filter(|&backend| driver.units(backend).is_some()).unwrap_or(driver.default_backend());
+        let backend =
+            self.backend.filter(|&backend| driver.units(backend).is_some()).unwrap_or(driver.default_backend());
         let fault = self.backend.filter(|&wanted| wanted != backend).map(|wanted| {
             let need = if wanted == Backend::Fixed { "a compatibility context" } else { "OpenGL 3.3 or OpenGL ES 3.0" };
-            Diagnostic::error("no-backend", format!("the {wanted} backend needs {need}")).help(format!("the {backend} backend draws instead"))
+            Diagnostic::error("no-backend", format!("the {wanted} backend needs {need}"))
+                .help(format!("the {backend} backend draws instead"))
         });
         (Settings { backend, units: self.units, off: self.off, focus: None }, fault)
     }
@@ -46,7 +48,11 @@ pub struct Viewer {
 
 /// The recipes of all of a document's materials.
 pub fn recipes(document: &Document, settings: &Settings, driver: &Driver) -> Vec<Recipe> {
-    document.bound.iter().map(|bound| Recipe::new(bound, settings, driver, !document.scene.mesh.colours.is_empty())).collect()
+    document
+        .bound
+        .iter()
+        .map(|bound| Recipe::new(bound, settings, driver, !document.scene.mesh.colours.is_empty()))
+        .collect()
 }
 
 impl Viewer {
@@ -54,10 +60,20 @@ impl Viewer {
         let (settings, fault) = request.settle(&gl.info.driver);
         let mut context_faults: Vec<_> = fault.into_iter().collect();
         if request.flavour == Some(Flavour::Compat) && gl.info.flavour != Flavour::Compat {
-            context_faults.push(Diagnostic::warning("no-backend", "the driver gives no compatibility context, so there is only the shader backend"));
+            context_faults.push(Diagnostic::warning(
+                "no-backend",
+                "the driver gives no compatibility context, so there is only the shader backend",
+            ));
         }
         let renderer = Renderer::new(gl, &document.scene.mesh)?;
-        let mut viewer = Self { document, settings, renderer, prepared: Prepared::default(), lister: Lister::default(), context_faults };
+        let mut viewer = Self {
+            document,
+            settings,
+            renderer,
+            prepared: Prepared::default(),
+            lister: Lister::default(),
+            context_faults,
+        };
         viewer.refresh();
         Ok(viewer)
     }
@@ -101,11 +117,24 @@ impl Viewer {
         if self.renderer.gl.info.driver.has_mesa_fog {
             counts.faults.extend(list.batches.iter().find_map(|batch| {
                 let recipe = &prepared.recipes[batch.material];
-                let is_exp = recipe.backend == Backend::Fixed && recipe.material.passes.iter().any(|pass| pass.fog.is_some_and(|fog| fog.mode == FogMode::Exp));
-                let is_behind = |&vertex: &u32| view.to_eye.transform_point3(self.document.scene.mesh.positions[vertex as usize]).z > 0.0;
-                let straddles = || list.indices[batch.indices.clone()].chunks(3).any(|corners| (1..3).contains(&corners.iter().filter(|vertex| is_behind(vertex)).count()));
-                let message = || format!("Mesa's GL_EXP fog is too thick on the triangles of `{}` that reach behind the eye", recipe.material.name);
-                (is_exp && straddles()).then(|| Diagnostic::error("driver", message()).help("use the shader backend, or another fog mode"))
+                let is_exp = recipe.backend == Backend::Fixed
+                    && recipe.material.passes.iter().any(|pass| pass.fog.is_some_and(|fog| fog.mode == FogMode::Exp));
+                let is_behind = |&vertex: &u32| {
+                    view.to_eye.transform_point3(self.document.scene.mesh.positions[vertex as usize]).z > 0.0
+                };
+                let straddles = || {
+                    list.indices[batch.indices.clone()]
+                        .chunks(3)
+                        .any(|corners| (1..3).contains(&corners.iter().filter(|vertex| is_behind(vertex)).count()))
+                };
+                let message = || {
+                    format!(
+                        "Mesa's GL_EXP fog is too thick on the triangles of `{}` that reach behind the eye",
+                        recipe.material.name
+                    )
+                };
+                (is_exp && straddles())
+                    .then(|| Diagnostic::error("driver", message()).help("use the shader backend, or another fog mode"))
             }));
         }
         Ok(counts)
@@ -116,9 +145,14 @@ impl Viewer {
         let mut found = [self.context_faults.clone(), self.document.diagnostics()].concat();
         found.extend(self.prepared.recipes.iter().flat_map(|recipe| recipe.faults.clone()));
         let units = self.settings.units_on(self.driver());
-        let is_split = |recipe: &&Recipe| recipe.steps() > recipe.plans.len() && recipe.material.passes.iter().any(|pass| pass.stages.len() > units);
+        let is_split = |recipe: &&Recipe| {
+            recipe.steps() > recipe.plans.len() && recipe.material.passes.iter().any(|pass| pass.stages.len() > units)
+        };
         if let Some(most) = self.prepared.recipes.iter().filter(is_split).map(Recipe::steps).max() {
-            let message = format!("with {units} texture unit{} a pass, the same picture takes up to {most} passes", if units == 1 { "" } else { "s" });
+            let message = format!(
+                "with {units} texture unit{} a pass, the same picture takes up to {most} passes",
+                if units == 1 { "" } else { "s" }
+            );
             found.push(Diagnostic::note("multipass", message));
         }
         diagnostic::tidy(&mut found);

@@ -16,9 +16,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/room");
     let mut library = Library::default();
     for (name, picture) in paint::all() {
-        library.provide(&format!("{name}.png"), || Image::flat(image::DynamicImage::from(picture).into_rgba8(), Format::Rgb));
+        library.provide(&format!("{name}.png"), || {
+            Image::flat(image::DynamicImage::from(picture).into_rgba8(), Format::Rgb)
+        });
     }
-    files::write(&folder.join("textures/detail.png"), &files::encode(&paint::detail().into(), image::ImageFormat::Png))?;
+    files::write(
+        &folder.join("textures/detail.png"),
+        &files::encode(&paint::detail().into(), image::ImageFormat::Png),
+    )?;
     let mut builder = room::build();
     let options = bake::Options { size: 1024, sky: Vec3::new(0.9, 1.4, 2.4), exposure: Some(2.6) };
     builder.flush()?;

@@ -6,7 +6,8 @@ use image::{GrayImage, Luma, Rgb, RgbImage};
 
 /// A fixed random number in 0..1 for each cell.
 fn chance(cell: IVec2, seed: u64) -> f32 {
-    fastrand::Rng::with_seed((cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (cell.y as u64) << 24 ^ seed << 48).f32()
+    fastrand::Rng::with_seed((cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (cell.y as u64) << 24 ^ seed << 48)
+        .f32()
 }
 
 fn smooth(from: f32, to: f32, value: f32) -> f32 {
@@ -21,7 +22,8 @@ fn noise(at: Vec2, cells: [i32; 2], octaves: u32, seed: u64) -> f32 {
         let (scaled, seed) = (at * cells.as_vec2(), seed * 16 + u64::from(octave));
         let corner = |x, y| chance((scaled.floor().as_ivec2() + IVec2::new(x, y)).rem_euclid(cells), seed);
         let share = scaled.fract_gl().map(|share| smooth(0.0, 1.0, share));
-        (corner(0, 0).lerp(corner(1, 0), share.x).lerp(corner(0, 1).lerp(corner(1, 1), share.x), share.y) - 0.5) * 0.62_f32.powi(octave as i32)
+        (corner(0, 0).lerp(corner(1, 0), share.x).lerp(corner(0, 1).lerp(corner(1, 1), share.x), share.y) - 0.5)
+            * 0.62_f32.powi(octave as i32)
     };
     (0..octaves).map(octave).sum()
 }
@@ -43,13 +45,15 @@ fn bond(at: Vec2, count: IVec2, stagger: impl Fn(i32) -> f32, roughness: f32) ->
     let edge = (0.5 - inside.abs()) / count.as_vec2();
     let corner = (Vec2::splat(0.008) - edge).max(Vec2::ZERO);
     let margin = if corner.min_element() > 0.0 { 0.008 - corner.length() } else { edge.min_element() };
-    let slope = -inside.y.signum() * smooth(0.011, 0.003, edge.y) - 0.5 * inside.x.signum() * smooth(0.011, 0.003, edge.x);
+    let slope =
+        -inside.y.signum() * smooth(0.011, 0.003, edge.y) - 0.5 * inside.x.signum() * smooth(0.011, 0.003, edge.x);
     Block { id: scaled.floor().as_ivec2().rem_euclid(count), margin, slope }
 }
 
 fn brick(at: Vec2) -> Vec3 {
     let block = bond(at, IVec2::new(6, 16), |row| 0.5 * (row % 2) as f32, 0.004);
-    let clay = vec3(0.86, 0.47, 0.34).lerp(vec3(0.95, 0.68, 0.49), chance(block.id, 3)) * (0.82 + 0.2 * chance(block.id, 4).sqrt());
+    let clay = vec3(0.86, 0.47, 0.34).lerp(vec3(0.95, 0.68, 0.49), chance(block.id, 3))
+        * (0.82 + 0.2 * chance(block.id, 4).sqrt());
     let face = clay * (1.0 + 0.16 * noise(at, [12, 16], 4, 5) + 0.11 * block.slope);
     (vec3(0.85, 0.81, 0.74) * (1.0 + 0.12 * noise(at, [32, 32], 2, 6))).lerp(face, smooth(0.002, 0.0055, block.margin))
 }
@@ -57,14 +61,19 @@ fn brick(at: Vec2) -> Vec3 {
 fn flagstone(at: Vec2) -> Vec3 {
     let block = bond(at, IVec2::new(3, 4), |row| [0.0, 0.45, 0.15, 0.7][row as usize], 0.003);
     let own = at + vec2(chance(block.id, 7), chance(block.id, 8));
-    let tone = vec3(0.88, 0.87, 0.84).lerp(vec3(0.97, 0.9, 0.78), chance(block.id, 9)) * (0.86 + 0.14 * chance(block.id, 10));
-    let face = tone * (1.0 + 0.13 * noise(own, [5, 5], 5, 11) + 0.05 * block.slope - 0.07 * smooth(0.03, 0.0, noise(own, [3, 3], 5, 12).abs()));
+    let tone =
+        vec3(0.88, 0.87, 0.84).lerp(vec3(0.97, 0.9, 0.78), chance(block.id, 9)) * (0.86 + 0.14 * chance(block.id, 10));
+    let face = tone
+        * (1.0 + 0.13 * noise(own, [5, 5], 5, 11) + 0.05 * block.slope
+            - 0.07 * smooth(0.03, 0.0, noise(own, [3, 3], 5, 12).abs()));
     vec3(0.5, 0.47, 0.43).lerp(face, smooth(0.001, 0.005, block.margin))
 }
 
 fn stone(at: Vec2) -> Vec3 {
     let block = bond(at, IVec2::new(2, 4), |row| 0.5 * (row % 2) as f32, 0.002);
-    let face = vec3(0.97, 0.94, 0.86) * (0.93 + 0.07 * chance(block.id, 13)) * (1.0 + 0.08 * noise(at, [4, 10], 5, 14) + 0.04 * block.slope);
+    let face = vec3(0.97, 0.94, 0.86)
+        * (0.93 + 0.07 * chance(block.id, 13))
+        * (1.0 + 0.08 * noise(at, [4, 10], 5, 14) + 0.04 * block.slope);
     vec3(0.68, 0.64, 0.57).lerp(face, smooth(0.0005, 0.004, block.margin))
 }
 
@@ -73,7 +82,10 @@ fn wood(at: Vec2) -> Vec3 {
     let own = at + vec2(chance(block.id, 16), chance(block.id, 17));
     let rings = (noise(own, [2, 14], 2, 18) * 34.0).sin();
     let grain = 1.0 + 0.06 * rings + 0.16 * noise(own, [4, 128], 2, 19) + 0.04 * block.slope;
-    vec3(0.36, 0.23, 0.14).lerp(vec3(0.76, 0.52, 0.31).lerp(vec3(0.9, 0.68, 0.44), chance(block.id, 20)) * grain, smooth(0.0005, 0.004, block.margin))
+    vec3(0.36, 0.23, 0.14).lerp(
+        vec3(0.76, 0.52, 0.31).lerp(vec3(0.9, 0.68, 0.44), chance(block.id, 20)) * grain,
+        smooth(0.0005, 0.004, block.margin),
+    )
 }
 
 fn plaster(at: Vec2) -> Vec3 {
@@ -89,7 +101,13 @@ fn carpet(at: Vec2) -> Vec3 {
     let colour = match (across, diamond) {
         (0.485.., _) => red * 0.8,
         (0.465.., _) | (0.33..0.345, _) => gold,
-        (0.345.., _) => if small < 0.7 { gold } else { blue },
+        (0.345.., _) => {
+            if small < 0.7 {
+                gold
+            } else {
+                blue
+            }
+        }
         (_, ..0.12 | 0.3..0.35 | 0.62..0.67 | 0.88..0.91) => gold,
         (_, 0.35..0.62) => blue,
         _ => red,
@@ -102,13 +120,15 @@ fn glass(at: Vec2) -> Vec3 {
     let turned = vec2(at.x * 4.0 + at.y * 3.0, at.x * 4.0 - at.y * 3.0);
     let (cell, lead) = (turned.floor().as_ivec2(), (0.5 - (turned.fract_gl() - 0.5).abs()).min_element());
     let id = IVec2::new((cell.x + cell.y).rem_euclid(8), (cell.x - cell.y).rem_euclid(6));
-    vec3(0.42, 0.46, 0.52).lerp(vec3(0.74, 0.87, 1.0).lerp(vec3(1.0, 0.99, 0.93), chance(id, 23)), smooth(0.015, 0.045, lead))
+    vec3(0.42, 0.46, 0.52)
+        .lerp(vec3(0.74, 0.87, 1.0).lerp(vec3(1.0, 0.99, 0.93), chance(id, 23)), smooth(0.015, 0.045, lead))
 }
 
 /// The texture at `side` texels, each the mean of four points.
 fn painted(side: u32, paint: fn(Vec2) -> Vec3) -> RgbImage {
     RgbImage::from_fn(side, side, |x, y| {
-        let points = [(0.125, 0.375), (0.625, 0.125), (0.875, 0.625), (0.375, 0.875)].map(|(dx, dy)| paint(vec2(x as f32 + dx, y as f32 + dy) / side as f32));
+        let points = [(0.125, 0.375), (0.625, 0.125), (0.875, 0.625), (0.375, 0.875)]
+            .map(|(dx, dy)| paint(vec2(x as f32 + dx, y as f32 + dy) / side as f32));
         Rgb((points.into_iter().sum::<Vec3>() / 4.0 * 255.0).round().to_array().map(|value| value as u8))
     })
 }

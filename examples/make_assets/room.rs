@@ -42,15 +42,29 @@ fn textured(name: &str) -> Surface {
 
 impl Palette {
     fn new(builder: &mut Builder) -> Self {
-        let tiles = [("brick", 1.9), ("flagstone", 2.8), ("stone", 1.8), ("wood", 1.6), ("plaster", 2.0), ("carpet", 1.0)];
+        let tiles =
+            [("brick", 1.9), ("flagstone", 2.8), ("stone", 1.8), ("wood", 1.6), ("plaster", 2.0), ("carpet", 1.0)];
         let [brick, flagstone, stone, wood, plaster, carpet] = tiles.map(|(name, tile)| {
             // The textures are painted brighter and warmer than such materials are, and the bounced light should not be.
             builder.finish(Surface { base_colour: Vec4::new(0.58, 0.68, 0.78, 1.0), ..textured(name) }, tile)
         });
-        let mut plain = |name: &str, colour: Vec3, emission| builder.finish(Surface { name: name.into(), base_colour: colour.extend(1.0), emission, ..Surface::default() }, 1.0);
-        let (warm, cool) = (plain("warm lamp", Vec3::ZERO, vec3(1.0, 0.66, 0.32) * 85.0), plain("cool lamp", Vec3::ZERO, vec3(0.25, 0.55, 1.0) * 42.0));
+        let mut plain = |name: &str, colour: Vec3, emission| {
+            builder.finish(
+                Surface { name: name.into(), base_colour: colour.extend(1.0), emission, ..Surface::default() },
+                1.0,
+            )
+        };
+        let (warm, cool) = (
+            plain("warm lamp", Vec3::ZERO, vec3(1.0, 0.66, 0.32) * 85.0),
+            plain("cool lamp", Vec3::ZERO, vec3(0.25, 0.55, 1.0) * 42.0),
+        );
         let iron = plain("iron", Vec3::splat(0.06), Vec3::ZERO);
-        let books = [("red cloth", vec3(0.5, 0.08, 0.06)), ("green cloth", vec3(0.1, 0.32, 0.18)), ("blue cloth", vec3(0.1, 0.2, 0.45))].map(|(name, colour)| plain(name, colour, Vec3::ZERO));
+        let books = [
+            ("red cloth", vec3(0.5, 0.08, 0.06)),
+            ("green cloth", vec3(0.1, 0.32, 0.18)),
+            ("blue cloth", vec3(0.1, 0.2, 0.45)),
+        ]
+        .map(|(name, colour)| plain(name, colour, Vec3::ZERO));
         Self { brick, flagstone, stone, wood, plaster, carpet, warm, cool, iron, books }
     }
 }
@@ -64,7 +78,13 @@ pub fn build() -> Builder {
     furniture(&mut builder, &palette);
     study(&mut builder, &palette);
     let sunlight = vec3(1.0, 0.88, 0.68) * 12.0 * LUMENS_PER_WATT;
-    builder.scene.lamps.push(Lamp { intensity: sunlight, position: None, direction: vec3(0.8, -0.56, 0.24).normalize(), cone: None, range: None });
+    builder.scene.lamps.push(Lamp {
+        intensity: sunlight,
+        position: None,
+        direction: vec3(0.8, -0.56, 0.24).normalize(),
+        cone: None,
+        range: None,
+    });
     builder.scene.camera = Some(Camera { position: vec3(0.25, 1.6, 1.9), yaw: 7.0, pitch: -1.0, fov: 60.0 });
     builder
 }
@@ -113,7 +133,8 @@ fn pendant(builder: &mut Builder, palette: &Palette, glow: Finish, centre: Vec3,
 fn hall(builder: &mut Builder, palette: &Palette) {
     builder.part("floor", CORNER, 0.0);
     builder.quad(palette.flagstone, Vec3::ZERO, Vec3::Z * 14.0, Vec3::X * 10.0);
-    let runner = [(0.0, 0.0), (0.0, 5.0), (1.0, 5.0), (1.0, 0.0)].map(|(u, v)| (vec3(3.65 + 1.7 * u, 0.008, 1.6 + 2.2 * v), Vec3::Y, vec2(u, v)));
+    let runner = [(0.0, 0.0), (0.0, 5.0), (1.0, 5.0), (1.0, 0.0)]
+        .map(|(u, v)| (vec3(3.65 + 1.7 * u, 0.008, 1.6 + 2.2 * v), Vec3::Y, vec2(u, v)));
     builder.shaded(palette.carpet, &runner);
     builder.part("ceiling", CORNER, 0.0);
     builder.quad(palette.wood, Vec3::Y * HEIGHT, Vec3::X * 10.0, Vec3::Z * 14.0);
@@ -134,7 +155,9 @@ fn hall(builder: &mut Builder, palette: &Palette) {
         surround(builder, palette, &window, WALL);
         builder.block(palette.stone, [x - radius - 0.3, sill - 0.12, -WALL], [x + radius + 0.3, sill + 0.01, 0.15]);
         builder.block(palette.wood, [x - 0.045, sill, -0.31], [x + 0.045, spring + radius, -0.22]);
-        [2.25, spring].into_iter().for_each(|y| builder.block(palette.wood, [x - radius, y - 0.04, -0.31], [x + radius, y + 0.04, -0.23]));
+        [2.25, spring]
+            .into_iter()
+            .for_each(|y| builder.block(palette.wood, [x - radius, y - 0.04, -0.31], [x + radius, y + 0.04, -0.23]));
     }
     builder.part("right wall", CORNER + Vec3::X * 10.0, -90.0);
     builder.wall(palette.brick, 14.0, HEIGHT, &[]);
@@ -151,7 +174,20 @@ fn hall(builder: &mut Builder, palette: &Palette) {
 }
 
 fn pillars(builder: &mut Builder, palette: &Palette) {
-    let shaft = [(0.42, 0.3), (0.44, 0.36), (0.42, 0.42), (0.34, 0.46), (0.31, 0.56), (0.31, 1.8), (0.27, 3.6), (0.31, 3.63), (0.31, 3.68), (0.28, 3.71), (0.32, 3.86), (0.42, 3.98)];
+    let shaft = [
+        (0.42, 0.3),
+        (0.44, 0.36),
+        (0.42, 0.42),
+        (0.34, 0.46),
+        (0.31, 0.56),
+        (0.31, 1.8),
+        (0.27, 3.6),
+        (0.31, 3.63),
+        (0.31, 3.68),
+        (0.28, 3.71),
+        (0.32, 3.86),
+        (0.42, 3.98),
+    ];
     for x in [-3.0, 3.0] {
         for z in PILLARS_Z {
             builder.part("pillar", vec3(x, 0.0, z), 0.0);
@@ -168,20 +204,38 @@ fn alcove(builder: &mut Builder, palette: &Palette) {
     const DEPTH: f32 = 1.5;
     builder.part("alcove", CORNER, 0.0);
     builder.sweep(palette.plaster, &ALCOVE, &[(0.0, -DEPTH), (0.0, -0.1)]);
-    builder.polygon(palette.plaster, &ALCOVE.outline(0.0).iter().rev().map(|point| point.extend(-DEPTH)).collect::<Vec<_>>());
+    builder.polygon(
+        palette.plaster,
+        &ALCOVE.outline(0.0).iter().rev().map(|point| point.extend(-DEPTH)).collect::<Vec<_>>(),
+    );
     builder.block(palette.stone, [ALCOVE.centre - 1.2, 0.0, -DEPTH], [ALCOVE.centre + 1.2, 0.16, 0.3]);
     builder.part("urn", CORNER + vec3(ALCOVE.centre, 0.16, -0.75), 0.0);
     builder.block(palette.stone, [-0.36, 0.0, -0.36], [0.36, 0.12, 0.36]);
     builder.block(palette.stone, [-0.27, 0.12, -0.27], [0.27, 0.8, 0.27]);
     builder.block(palette.stone, [-0.34, 0.8, -0.34], [0.34, 0.9, 0.34]);
-    let urn = [(0.17, 0.0), (0.16, 0.04), (0.08, 0.1), (0.16, 0.2), (0.27, 0.38), (0.31, 0.54), (0.28, 0.68), (0.18, 0.79), (0.12, 0.87), (0.12, 0.94), (0.19, 1.04), (0.15, 1.04), (0.0, 0.9)];
+    let urn = [
+        (0.17, 0.0),
+        (0.16, 0.04),
+        (0.08, 0.1),
+        (0.16, 0.2),
+        (0.27, 0.38),
+        (0.31, 0.54),
+        (0.28, 0.68),
+        (0.18, 0.79),
+        (0.12, 0.87),
+        (0.12, 0.94),
+        (0.19, 1.04),
+        (0.15, 1.04),
+        (0.0, 0.9),
+    ];
     builder.lathe(Finish { tile: 0.8, ..palette.plaster }, Vec3::Y * 0.9, 20, &urn);
     pendant(builder, palette, palette.cool, CORNER + vec3(ALCOVE.centre, 2.8, -0.5), 3.35);
 }
 
 fn table(builder: &mut Builder, palette: &Palette, half: Vec2, height: f32) {
     builder.block(palette.wood, [-half.x, height - 0.07, -half.y], [half.x, height, half.y]);
-    for leg in [vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0)].map(|corner| corner * (half - 0.1)) {
+    for leg in [vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0)].map(|corner| corner * (half - 0.1))
+    {
         builder.block(palette.wood, [leg.x - 0.045, 0.0, leg.y - 0.045], [leg.x + 0.045, height - 0.06, leg.y + 0.045]);
     }
 }
@@ -191,11 +245,14 @@ fn furniture(builder: &mut Builder, palette: &Palette) {
         builder.part("bench", at, turn);
         table(builder, palette, vec2(0.95, 0.24), 0.48);
     }
-    let staves = [(0.3, 0.0), (0.36, 0.22), (0.38, 0.48), (0.36, 0.74), (0.3, 0.96), (0.27, 0.96), (0.27, 0.92), (0.0, 0.92)];
+    let staves =
+        [(0.3, 0.0), (0.36, 0.22), (0.38, 0.48), (0.36, 0.74), (0.3, 0.96), (0.27, 0.96), (0.27, 0.92), (0.0, 0.92)];
     for at in [vec3(-4.3, 0.0, -8.3), vec3(-3.45, 0.0, -8.45), vec3(4.3, 0.0, 4.2)] {
         builder.part("barrel", at, 0.0);
         builder.lathe(palette.wood, Vec3::ZERO, 18, &staves);
-        [[(0.352, 0.16), (0.368, 0.22)], [(0.368, 0.74), (0.352, 0.8)]].iter().for_each(|hoop| builder.lathe(palette.iron, Vec3::ZERO, 18, hoop));
+        [[(0.352, 0.16), (0.368, 0.22)], [(0.368, 0.74), (0.352, 0.8)]]
+            .iter()
+            .for_each(|hoop| builder.lathe(palette.iron, Vec3::ZERO, 18, hoop));
     }
 }
 
@@ -206,7 +263,12 @@ fn study(builder: &mut Builder, palette: &Palette) {
     builder.quad(palette.wood, Vec3::ZERO, Vec3::Z * (SIZE.z + WALL), Vec3::X * SIZE.x);
     builder.quad(palette.plaster, Vec3::Y * SIZE.y, Vec3::X * SIZE.x, Vec3::Z * SIZE.z);
     let doorway = Arch { centre: corner.x + SIZE.x - (CORNER.x + DOORWAY.centre), ..DOORWAY };
-    for (start, turn, width) in [(Vec3::ZERO, 0.0, SIZE.x), (Vec3::X, -90.0, SIZE.z), (Vec3::Z, 90.0, SIZE.z), (Vec3::X + Vec3::Z, 180.0, SIZE.x)] {
+    for (start, turn, width) in [
+        (Vec3::ZERO, 0.0, SIZE.x),
+        (Vec3::X, -90.0, SIZE.z),
+        (Vec3::Z, 90.0, SIZE.z),
+        (Vec3::X + Vec3::Z, 180.0, SIZE.x),
+    ] {
         builder.part("study wall", corner + start * SIZE, turn);
         builder.wall(palette.plaster, width, SIZE.y, if turn == 180.0 { std::slice::from_ref(&doorway) } else { &[] });
     }
@@ -221,7 +283,11 @@ fn study(builder: &mut Builder, palette: &Palette) {
         while x < 2.6 && shelf < 5 {
             let width = 0.07 + 0.08 * rng.f32();
             if rng.u8(..5) > 0 && !(1.25..1.44).contains(&x) {
-                builder.block(palette.books[rng.usize(..3)], [x, y, 0.0], [x + width, y + 0.24 + 0.1 * rng.f32(), 0.24 + 0.06 * rng.f32()]);
+                builder.block(
+                    palette.books[rng.usize(..3)],
+                    [x, y, 0.0],
+                    [x + width, y + 0.24 + 0.1 * rng.f32(), 0.24 + 0.06 * rng.f32()],
+                );
             }
             x += width + 0.004;
         }

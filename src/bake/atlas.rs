@@ -24,7 +24,8 @@ pub fn texels_near([a, b, c]: [Vec2; 3], margin: f32, size: u32) -> impl Iterato
 
 /// The weights of the corners at `point`; one is negative outside.
 pub fn weights([a, b, c]: [Vec2; 3], point: Vec2) -> glam::Vec3 {
-    glam::Vec3::new((b - point).perp_dot(c - point), (c - point).perp_dot(a - point), (a - point).perp_dot(b - point)) / (b - a).perp_dot(c - a)
+    glam::Vec3::new((b - point).perp_dot(c - point), (c - point).perp_dot(a - point), (a - point).perp_dot(b - point))
+        / (b - a).perp_dot(c - a)
 }
 
 /// Why UV set 1 cannot hold a lightmap, if that is so.
@@ -33,7 +34,10 @@ fn flaw(scene: &Scene, size: u32) -> Option<&'static str> {
     if lit_objects(scene).any(|object| object.uv_sets < 2) {
         return Some("a mesh has no second UV set");
     }
-    if triangles().flat_map(|first| corners(scene, 1, first, 1)).any(|uv| uv.min_element() < -1e-3 || uv.max_element() > 1.001) {
+    if triangles()
+        .flat_map(|first| corners(scene, 1, first, 1))
+        .any(|uv| uv.min_element() < -1e-3 || uv.max_element() > 1.001)
+    {
         return Some("the second UV set reaches outside 0..1");
     }
     let (mut area, mut collapsed, mut is_taken, mut twice) = (0.0, 0.0, vec![false; size as usize * size as usize], 0);
@@ -42,7 +46,9 @@ fn flaw(scene: &Scene, size: u32) -> Option<&'static str> {
         let own = (b - a).cross(c - a).length();
         area += own;
         collapsed += if (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]) == 0.0 { own } else { 0.0 };
-        for texel in texels_near(flat, 0.0, size).filter(|texel| weights(flat, texel.as_vec2() + 0.5).cmpgt(glam::Vec3::splat(1e-3)).all()) {
+        for texel in texels_near(flat, 0.0, size)
+            .filter(|texel| weights(flat, texel.as_vec2() + 0.5).cmpgt(glam::Vec3::splat(1e-3)).all())
+        {
             twice += u32::from(std::mem::replace(&mut is_taken[(texel.y * size + texel.x) as usize], true));
         }
         if twice > size / 32 {
@@ -58,7 +64,8 @@ pub fn ensure(scene: &mut Scene, size: u32) -> Result<(u8, Option<&'static str>)
         return Err("all of its materials are unlit, so there is nothing to bake".into());
     }
     let Some(reason) = flaw(scene, size) else { return Ok((1, None)) };
-    let textures = scene.surfaces.iter().flat_map(|surface| surface.base_texture.iter().chain(&surface.emission_texture));
+    let textures =
+        scene.surfaces.iter().flat_map(|surface| surface.base_texture.iter().chain(&surface.emission_texture));
     let set = textures.map(|lookup| lookup.coords.set + 1).fold(1, u8::max);
     if usize::from(set) == limits::UV_SETS {
         return Err("its textures take every UV set, which leaves none for the lightmap".into());
@@ -69,7 +76,10 @@ pub fn ensure(scene: &mut Scene, size: u32) -> Result<(u8, Option<&'static str>)
 
 fn unwrap(scene: &mut Scene, set: usize, size: u32) -> Result<(), String> {
     let meshes: Vec<_> = lit_objects(scene).map(|object| scene.mesh_of(object)).collect();
-    let inputs: Vec<_> = meshes.iter().map(|mesh| uvunwrap::MeshInput::new(bytemuck::cast_slice(&mesh.positions), &mesh.indices)).collect();
+    let inputs: Vec<_> = meshes
+        .iter()
+        .map(|mesh| uvunwrap::MeshInput::new(bytemuck::cast_slice(&mesh.positions), &mesh.indices))
+        .collect();
     let options = uvunwrap::Options {
         density: uvunwrap::Density::Auto { page_size: size },
         // Light jumps at a sharp edge, so the two sides must not share texels.
@@ -81,14 +91,25 @@ fn unwrap(scene: &mut Scene, set: usize, size: u32) -> Result<(), String> {
     };
     let atlas = uvunwrap::generate(&inputs, &options).map_err(|error| format!("it cannot be unwrapped: {error}"))?;
     if atlas.page_count > 1 {
-        return Err(format!("its {} charts do not fit a lightmap of {size}x{size}; ask for a larger --size", atlas.chart_count));
+        return Err(format!(
+            "its {} charts do not fit a lightmap of {size}x{size}; ask for a larger --size",
+            atlas.chart_count
+        ));
     }
-    let (to_square, mut unwrapped) = (Vec2::new(atlas.width as f32, atlas.height as f32) / size as f32, meshes.iter().zip(atlas.meshes));
-    let source = Scene { mesh: std::mem::take(&mut scene.mesh), objects: std::mem::take(&mut scene.objects), ..Scene::default() };
+    let (to_square, mut unwrapped) =
+        (Vec2::new(atlas.width as f32, atlas.height as f32) / size as f32, meshes.iter().zip(atlas.meshes));
+    let source = Scene {
+        mesh: std::mem::take(&mut scene.mesh),
+        objects: std::mem::take(&mut scene.objects),
+        ..Scene::default()
+    };
     for object in &source.objects {
         let mesh = match (!scene.surfaces[object.material].unlit).then(|| unwrapped.next()).flatten() {
             Some((mesh, output)) => {
-                let mut mesh = mesh.gather(&output.vertices.iter().map(|vertex| vertex.xref as usize).collect::<Vec<_>>(), output.indices);
+                let mut mesh = mesh.gather(
+                    &output.vertices.iter().map(|vertex| vertex.xref as usize).collect::<Vec<_>>(),
+                    output.indices,
+                );
                 mesh.uv_sets.resize(mesh.uv_sets.len().max(set + 1), vec![Vec2::ZERO; mesh.positions.len()]);
                 mesh.uv_sets[set] = output.vertices.iter().map(|vertex| Vec2::from(vertex.uv) * to_square).collect();
                 mesh

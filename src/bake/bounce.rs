@@ -32,27 +32,35 @@ fn bayer(at: UVec2, side: u32) -> u32 {
 impl Fans {
     pub fn shoot(world: &World, texels: &Texels, progress: &(dyn Fn(f32) + Sync)) -> Self {
         let count = texels.list.len();
-        let (rays, [dark, sky]) = ((RAYS / count.max(1)).clamp(RAYS_A_TEXEL[0], RAYS_A_TEXEL[1]), [count as u32, count as u32 + 1]);
+        let (rays, [dark, sky]) =
+            ((RAYS / count.max(1)).clamp(RAYS_A_TEXEL[0], RAYS_A_TEXEL[1]), [count as u32, count as u32 + 1]);
         // The texels of a tile deal out one Fibonacci spiral among them, and the blur that follows
         // gathers it again. Fine lightmaps can bear a wider blur, and have fewer rays to spend.
         let tile = if texels.size <= 256 { 4 } else { 8 };
         let points = rays * (tile * tile) as usize;
-        let spiral: Vec<_> = (0..points).map(|n| {
-            let share = (n as f32 + 0.5) / points as f32;
-            // An even disc, lifted onto the hemisphere, is spread as the cosine.
-            (Vec2::from_angle(TAU * (n as f64 * 0.618_033_988_749_895).fract() as f32) * share.sqrt()).extend((1.0 - share).sqrt())
-        }).collect();
+        let spiral: Vec<_> = (0..points)
+            .map(|n| {
+                let share = (n as f32 + 0.5) / points as f32;
+                // An even disc, lifted onto the hemisphere, is spread as the cosine.
+                (Vec2::from_angle(TAU * (n as f64 * 0.618_033_988_749_895).fract() as f32) * share.sqrt())
+                    .extend((1.0 - share).sqrt())
+            })
+            .collect();
         let hits = each(count, progress, |index| {
             let texel = &texels.list[index];
             let (u, v) = texel.normal.any_orthonormal_pair();
             let fan = spiral.iter().skip(bayer(texel.at, tile) as usize).step_by((tile * tile) as usize);
-            fan.map(|way| match world.trace(texel.position, u * way.x + v * way.y + texel.normal * way.z, f32::INFINITY) {
-                None => sky,
-                Some(hit) if hit.is_front && !world.surface(hit.spot.triangle).unlit => {
-                    let uv = hit.spot.mix(world.scene, |vertex| world.scene.mesh.uv(texels.set, vertex));
-                    texels.index((uv * texels.size as f32).as_uvec2().min(UVec2::splat(texels.size - 1))).unwrap_or(dark)
+            fan.map(|way| {
+                match world.trace(texel.position, u * way.x + v * way.y + texel.normal * way.z, f32::INFINITY) {
+                    None => sky,
+                    Some(hit) if hit.is_front && !world.surface(hit.spot.triangle).unlit => {
+                        let uv = hit.spot.mix(world.scene, |vertex| world.scene.mesh.uv(texels.set, vertex));
+                        texels
+                            .index((uv * texels.size as f32).as_uvec2().min(UVec2::splat(texels.size - 1)))
+                            .unwrap_or(dark)
+                    }
+                    Some(_) => dark,
                 }
-                Some(_) => dark,
             })
             .collect()
         });
@@ -60,14 +68,30 @@ impl Fans {
     }
 
     /// The light that arrives by way of other surfaces or from the sky, and the number of bounces.
-    pub fn settle(&self, texels: &Texels, direct: &[Vec3A], sky: Vec3A, progress: &(dyn Fn(f32) + Sync)) -> (Vec<Vec3A>, usize) {
+    pub fn settle(
+        &self,
+        texels: &Texels,
+        direct: &[Vec3A],
+        sky: Vec3A,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> (Vec<Vec3A>, usize) {
         let total = |light: &[Vec3A]| light.iter().map(|light| f64::from(light.element_sum())).sum::<f64>() as f32;
         let (mut indirect, direct_total, mut bounces) = (vec![Vec3A::ZERO; direct.len()], total(direct), 0);
         loop {
-            let reflected = texels.list.iter().zip(direct).zip(&indirect).map(|((texel, direct), indirect)| texel.albedo * (direct + indirect));
+            let reflected = texels
+                .list
+                .iter()
+                .zip(direct)
+                .zip(&indirect)
+                .map(|((texel, direct), indirect)| texel.albedo * (direct + indirect));
             let leaving: Vec<_> = reflected.chain([Vec3A::ZERO, sky]).collect();
             let before = total(&indirect);
-            indirect = self.hits.par_iter().with_min_len(256).map(|fan| fan.iter().map(|&hit| leaving[hit as usize]).sum::<Vec3A>() / fan.len() as f32).collect();
+            indirect = self
+                .hits
+                .par_iter()
+                .with_min_len(256)
+                .map(|fan| fan.iter().map(|&hit| leaving[hit as usize]).sum::<Vec3A>() / fan.len() as f32)
+                .collect();
             bounces += 1;
             let after = total(&indirect);
             let added = (after - before) / (after + direct_total).max(f32::MIN_POSITIVE);

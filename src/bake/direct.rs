@@ -53,17 +53,36 @@ fn groups(world: &World) -> Vec<Group> {
     let objects: Vec<_> = world.scene.objects.iter().filter(glows).collect();
     let emitter = |first: usize| {
         let corners @ [a, b, c] = world.scene.mesh.triangle(first).map(Vec3A::from);
-        let samples = (0..32).map(|n| world.emission(Spot { triangle: first / 3, weights: on_triangle(even(n, Vec2::splat(0.5))) }));
-        Emitter { corners, normal: (b - a).cross(c - a), radiance: samples.sum::<Vec3A>() / 32.0, is_double_sided: world.surface(first / 3).double_sided }
+        let samples = (0..32)
+            .map(|n| world.emission(Spot { triangle: first / 3, weights: on_triangle(even(n, Vec2::splat(0.5))) }));
+        Emitter {
+            corners,
+            normal: (b - a).cross(c - a),
+            radiance: samples.sum::<Vec3A>() / 32.0,
+            is_double_sided: world.surface(first / 3).double_sided,
+        }
     };
     let group = |objects: &[&Object]| {
         let power = |emitter: &Emitter| emitter.normal.length() * luminance(emitter.radiance.into());
-        let emitters: Vec<_> = objects.iter().flat_map(|object| object.triangles()).map(emitter).filter(|emitter| power(emitter) > 0.0).collect();
-        let running_power = emitters.iter().scan(0.0, |sum, emitter| Some(*sum + power(emitter)).inspect(|&next| *sum = next)).collect();
-        let bounds = crate::scene::Bounds::around(objects.iter().flat_map(|object| [object.bounds.min, object.bounds.max]));
+        let emitters: Vec<_> = objects
+            .iter()
+            .flat_map(|object| object.triangles())
+            .map(emitter)
+            .filter(|emitter| power(emitter) > 0.0)
+            .collect();
+        let running_power = emitters
+            .iter()
+            .scan(0.0, |sum, emitter| Some(*sum + power(emitter)).inspect(|&next| *sum = next))
+            .collect();
+        let bounds =
+            crate::scene::Bounds::around(objects.iter().flat_map(|object| [object.bounds.min, object.bounds.max]));
         Group { emitters, running_power, centre: bounds.centre().into(), radius: bounds.size() / 2.0 }
     };
-    objects.chunks(objects.len().div_ceil(GROUPS).max(1)).map(group).filter(|group| !group.emitters.is_empty()).collect()
+    objects
+        .chunks(objects.len().div_ceil(GROUPS).max(1))
+        .map(group)
+        .filter(|group| !group.emitters.is_empty())
+        .collect()
 }
 
 impl Emitter {
@@ -82,7 +101,8 @@ impl Emitter {
         // Lambert's sum over the edges of the part that is above the horizon.
         let (mut outline, mut count) = ([Vec3A::ZERO; 4], 0);
         for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-            let crossing = ((heights[from] > 0.0) != (heights[to] > 0.0)).then(|| rays[from].lerp(rays[to], heights[from] / (heights[from] - heights[to])));
+            let crossing = ((heights[from] > 0.0) != (heights[to] > 0.0))
+                .then(|| rays[from].lerp(rays[to], heights[from] / (heights[from] - heights[to])));
             for point in (heights[from] > 0.0).then_some(rays[from]).into_iter().chain(crossing) {
                 outline[count] = point.normalize_or_zero();
                 count += 1;
@@ -105,7 +125,11 @@ fn lamp_light(lamp: &Lamp, texel: &Texel) -> Vec3A {
         // Nearer than a texel's width, the texel's mean light grows no further.
         (towards, window / distance.max(0.5 * texel.width).powi(2))
     });
-    let cone = lamp.cone.map_or(1.0, |[inner, outer]| ((-towards.dot(lamp.direction.into()) - outer.cos()) / (inner.cos() - outer.cos()).max(1e-3)).clamp(0.0, 1.0).powi(2));
+    let cone = lamp.cone.map_or(1.0, |[inner, outer]| {
+        ((-towards.dot(lamp.direction.into()) - outer.cos()) / (inner.cos() - outer.cos()).max(1e-3))
+            .clamp(0.0, 1.0)
+            .powi(2)
+    });
     Vec3A::from(lamp.intensity) * falloff * cone * texel.normal.dot(towards).max(0.0) / (PI * LUMENS_PER_WATT)
 }
 
@@ -127,7 +151,12 @@ impl Group {
                 // Evenly through the power, but turned within each stretch, so as not to keep in step with a mesh's rings.
                 let power = (n as f32 + (chance + n as f32 * 0.618_034).fract()) / TRIANGLES as f32 * total;
                 let index = self.running_power.partition_point(|&sum| sum <= power).min(count - 1);
-                (index, total / TRIANGLES as f32 / (self.emitters[index].normal.length() * luminance(self.emitters[index].radiance.into())))
+                (
+                    index,
+                    total
+                        / TRIANGLES as f32
+                        / (self.emitters[index].normal.length() * luminance(self.emitters[index].radiance.into())),
+                )
             };
             let (emitter, factor) = (&self.emitters[index], self.emitters[index].form_factor(texel));
             if factor > 0.0 {
@@ -155,15 +184,20 @@ impl Source<'_> {
                 (direction, distance, 1.0)
             }
             Self::Lamp(sun) => {
-                let ((u, v), disc) = (sun.direction.any_orthonormal_pair(), Vec2::from_angle(TAU * square.y) * square.x.sqrt() * SUN_RADIUS);
+                let ((u, v), disc) = (
+                    sun.direction.any_orthonormal_pair(),
+                    Vec2::from_angle(TAU * square.y) * square.x.sqrt() * SUN_RADIUS,
+                );
                 ((u * disc.x + v * disc.y - sun.direction).normalize().into(), f32::INFINITY, 1.0)
             }
             Self::Glow(facing) => {
                 let light = square.x * facing[facing.len() - 1].1;
                 let index = facing.partition_point(|&(_, sum)| sum <= light).min(facing.len() - 1);
-                let (before, (emitter, after)) = (index.checked_sub(1).map_or(0.0, |index| facing[index].1), facing[index]);
+                let (before, (emitter, after)) =
+                    (index.checked_sub(1).map_or(0.0, |index| facing[index].1), facing[index]);
                 let weights = on_triangle(Vec2::new(((light - before) / (after - before)).min(1.0).max(0.0), square.y));
-                let target = emitter.corners[0] * weights.x + emitter.corners[1] * weights.y + emitter.corners[2] * weights.z;
+                let target =
+                    emitter.corners[0] * weights.x + emitter.corners[1] * weights.y + emitter.corners[2] * weights.z;
                 let (direction, distance) = (target - from).normalize_and_length();
                 (direction, distance, f32::from(direction.dot(normal) > 0.0))
             }
@@ -179,7 +213,10 @@ pub fn light(world: &World, texels: &Texels, progress: &(dyn Fn(f32) + Sync)) ->
         // Neighbours get far-apart shifts, so that what noise there is averages out under the filter.
         let shift = even(texel.at.x as usize % 256 + texel.at.y as usize % 256 * 19, Vec2::ZERO);
         let lamps = world.scene.lamps.iter().map(|lamp| (lamp_light(lamp, texel), Source::Lamp(lamp)));
-        let sources: Vec<_> = lamps.chain(groups.iter().map(|group| group.light(texel, shift.x))).filter(|(light, _)| light.element_sum() > 0.0).collect();
+        let sources: Vec<_> = lamps
+            .chain(groups.iter().map(|group| group.light(texel, shift.x)))
+            .filter(|(light, _)| light.element_sum() > 0.0)
+            .collect();
         // By the root of the light, since the brightest source may well be the one in shadow.
         let claim = |light: &Vec3A| light.element_sum().sqrt();
         let (claims, mut chance) = (sources.iter().map(|(light, _)| claim(light)).sum::<f32>(), shift.y);
@@ -192,7 +229,9 @@ pub fn light(world: &World, texels: &Texels, progress: &(dyn Fn(f32) + Sync)) ->
                 let from = texels.point(index, even(n, Vec2::splat(0.5)) - 0.5);
                 let square = Vec2::new((n as f32 + shift.x) / rays as f32, (shift.y + n as f32 * 0.618_034).fract());
                 let (direction, distance, weight) = source.ray(from, texel.normal, square);
-                weights[usize::from(weight > 0.0 && world.is_clear(from, direction, distance * 0.999 - world.clearance))] += weight;
+                weights[usize::from(
+                    weight > 0.0 && world.is_clear(from, direction, distance * 0.999 - world.clearance),
+                )] += weight;
             }
             light * weights[1] / (weights[0] + weights[1]).max(1.0) / due.min(1.0)
         };

@@ -21,7 +21,10 @@ pub fn image(scene: &Scene, set: u8, texels: &Texels, light: &[Vec3A]) -> Rgb32F
     let mut frontier: VecDeque<_> = texels.list.iter().map(|texel| texel.at.as_ivec2()).collect();
     while let Some(at) = frontier.pop_front() {
         for next in [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| at + step) {
-            if next.min_element() >= 0 && next.max_element() < size && nearest[(next.y * size + next.x) as usize] == NONE {
+            if next.min_element() >= 0
+                && next.max_element() < size
+                && nearest[(next.y * size + next.x) as usize] == NONE
+            {
                 nearest[(next.y * size + next.x) as usize] = nearest[(at.y * size + at.x) as usize];
                 frontier.push_back(next);
             }
@@ -45,10 +48,14 @@ fn seam_points(scene: &Scene, set: u8, size: u32) -> Vec<[Vec2; 2]> {
                 continue;
             };
             let ends = [(from, other_from), (to, other_to)];
-            if ends.iter().all(|&(own, other)| mesh.normals[own].dot(mesh.normals[other]) > 0.98) && ends.iter().any(|&(own, other)| uv(own).distance(uv(other)) > 0.01) {
+            if ends.iter().all(|&(own, other)| mesh.normals[own].dot(mesh.normals[other]) > 0.98)
+                && ends.iter().any(|&(own, other)| uv(own).distance(uv(other)) > 0.01)
+            {
                 let count = (2.0 * uv(from).distance(uv(to))).ceil().max(1.0);
                 let shares = (0..count as u32).map(|n| (n as f32 + 0.5) / count);
-                points.extend(shares.map(|share| [uv(from).lerp(uv(to), share), uv(other_from).lerp(uv(other_to), share)]));
+                points.extend(
+                    shares.map(|share| [uv(from).lerp(uv(to), share), uv(other_from).lerp(uv(other_to), share)]),
+                );
             }
         }
     }
@@ -69,10 +76,13 @@ fn stitch(points: &[[Vec2; 2]], texels: &Texels, colours: &mut [Vec3A]) {
     };
     let pairs: Vec<_> = points.iter().map(|pair| pair.map(taps)).collect();
     for [own, other] in pairs.iter().cycle().take(12 * pairs.len()) {
-        let filtered = |taps: &[(usize, f32, f32); 4]| taps.iter().map(|&(at, weight, _)| colours[at] * weight).sum::<Vec3A>();
-        let step = 0.5 * (filtered(own) - filtered(other)) / own.iter().chain(other).map(|&(_, weight, freedom)| weight * freedom).sum::<f32>();
+        let filtered =
+            |taps: &[(usize, f32, f32); 4]| taps.iter().map(|&(at, weight, _)| colours[at] * weight).sum::<Vec3A>();
+        let step = 0.5 * (filtered(own) - filtered(other))
+            / own.iter().chain(other).map(|&(_, weight, freedom)| weight * freedom).sum::<f32>();
         for (taps, sign) in [(own, -1.0), (other, 1.0)] {
-            taps.iter().for_each(|&(at, _, freedom)| colours[at] = (colours[at] + step * sign * freedom).max(Vec3A::ZERO));
+            taps.iter()
+                .for_each(|&(at, _, freedom)| colours[at] = (colours[at] + step * sign * freedom).max(Vec3A::ZERO));
         }
     }
 }
@@ -80,12 +90,21 @@ fn stitch(points: &[[Vec2; 2]], texels: &Texels, colours: &mut [Vec3A]) {
 /// The factor that brings the median of the lit texels to `MIDDLE`, each counted as often as it is
 /// seen from the others. `None` if all is dark.
 pub fn exposure(light: &[Vec3A], times_seen: &[u32]) -> Option<f32> {
-    let weighed = light.iter().zip(times_seen).map(|(&light, &seen)| (colour::luminance(light.into()), u64::from(seen) + 1));
+    let weighed =
+        light.iter().zip(times_seen).map(|(&light, &seen)| (colour::luminance(light.into()), u64::from(seen) + 1));
     let mut lit: Vec<_> = weighed.filter(|&(brightness, _)| brightness > 1e-12).collect();
     lit.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (total, mut so_far) = (lit.iter().map(|&(_, weight)| weight).sum::<u64>(), 0);
-    let running: Vec<_> = lit.iter().map(|&(_, weight)| { so_far += weight; so_far }).collect();
-    let quantile = |share: f64| lit.get(running.partition_point(|&sum| (sum as f64) < share * total as f64)).map(|&(brightness, _)| brightness);
+    let running: Vec<_> = lit
+        .iter()
+        .map(|&(_, weight)| {
+            so_far += weight;
+            so_far
+        })
+        .collect();
+    let quantile = |share: f64| {
+        lit.get(running.partition_point(|&sum| (sum as f64) < share * total as f64)).map(|&(brightness, _)| brightness)
+    };
     // An evenly lit scene is brought up towards white, and a mostly dark one is not burnt out.
     let (median, bright) = (quantile(0.5)?, quantile(0.9)?);
     Some((MIDDLE / median).max(KNEE / bright).min(2.0 / bright))
@@ -93,7 +112,8 @@ pub fn exposure(light: &[Vec3A], times_seen: &[u32]) -> Option<f32> {
 
 /// The lightmap as sRGB bytes. Highlights roll off, and pale as they do in a photograph.
 pub fn picture(linear: &Rgb32FImage, exposure: f32) -> RgbImage {
-    let roll_off = |value: f32| if value <= KNEE { value } else { 1.0 - (1.0 - KNEE) * (-(value - KNEE) / (1.0 - KNEE)).exp() };
+    let roll_off =
+        |value: f32| if value <= KNEE { value } else { 1.0 - (1.0 - KNEE) * (-(value - KNEE) / (1.0 - KNEE)).exp() };
     RgbImage::from_fn(linear.width(), linear.height(), |x, y| {
         let light = Vec3::from(linear[(x, y)].0) * exposure;
         let peak = light.max_element().max(KNEE);

@@ -74,16 +74,19 @@ pub fn bake(scene: &mut Scene, library: &mut Library, options: &Options, progres
     let texels = texels::Texels::new(&world, set, options.size);
     let direct = direct::light(&world, &texels, &|done| progress("direct light", 0.2 + 0.3 * done));
     let fans = bounce::Fans::shoot(&world, &texels, &|done| progress("bounce rays", 0.5 + 0.35 * done));
-    let (indirect, bounces) = fans.settle(&texels, &direct, options.sky.into(), &|done| progress("bounces", 0.85 + 0.1 * done));
+    let (indirect, bounces) =
+        fans.settle(&texels, &direct, options.sky.into(), &|done| progress("bounces", 0.85 + 0.1 * done));
     progress("finishing", 0.95);
     let light: Vec<Vec3A> = direct.iter().zip(&indirect).map(|(direct, indirect)| direct + indirect).collect();
-    let exposure = finish::exposure(&light, &fans.times_seen()).ok_or("no light reaches any surface. Are its lamps shut in, or is it closed to the sky?")?;
+    let exposure = finish::exposure(&light, &fans.times_seen())
+        .ok_or("no light reaches any surface. Are its lamps shut in, or is it closed to the sky?")?;
     let (linear, exposure) = (finish::image(scene, set, &texels, &light), options.exposure.unwrap_or(exposure));
     let mut lookup = Lookup::named(LIGHTMAP);
     // Mip levels would mix neighbouring charts, and a lightmap is seldom minified.
     (lookup.coords.set, lookup.sampler.wrap, lookup.sampler.min) = (set, [Wrap::Edge; 3], MinFilter::Linear);
     for surface in &mut scene.surfaces {
-        surface.lightmap = (!surface.unlit).then(|| Lightmap { lookup: lookup.clone(), intensity: 1.0, slot: "MOZ_lightmap" });
+        surface.lightmap =
+            (!surface.unlit).then(|| Lightmap { lookup: lookup.clone(), intensity: 1.0, slot: "MOZ_lightmap" });
     }
     Ok(Baked { picture: finish::picture(&linear, exposure), linear, exposure, unwrapped, bounces })
 }

@@ -53,24 +53,41 @@ fn nearest(corners: [Vec2; 3], point: Vec2) -> (Vec3, f32) {
 impl Texels {
     pub fn new(world: &World, set: u8, size: u32) -> Self {
         let (scene, mut owners) = (world.scene, vec![(REACH, NONE); size as usize * size as usize]);
-        for first in atlas::lit_objects(scene).flat_map(Object::triangles).filter(|&first| face_normal(scene.mesh.triangle(first)) != Vec3::ZERO) {
+        for first in atlas::lit_objects(scene)
+            .flat_map(Object::triangles)
+            .filter(|&first| face_normal(scene.mesh.triangle(first)) != Vec3::ZERO)
+        {
             let corners = atlas::corners(scene, set, first, size);
             for texel in atlas::texels_near(corners, 1.0, size) {
                 let owner = &mut owners[(texel.y * size + texel.x) as usize];
-                if owner.0 > 0.0 && let (weights, distance) = nearest(corners, texel.as_vec2() + 0.5) && distance < owner.0 && weights.is_finite() {
+                if owner.0 > 0.0
+                    && let (weights, distance) = nearest(corners, texel.as_vec2() + 0.5)
+                    && distance < owner.0
+                    && weights.is_finite()
+                {
                     *owner = (distance, first as u32 / 3);
                 }
             }
         }
         let owned = owners.par_iter().enumerate().filter(|(_, owner)| owner.1 != NONE);
-        let list: Vec<_> = owned.map(|(index, owner)| place(world, set, size, UVec2::new(index as u32 % size, index as u32 / size), owner.1 as usize)).collect();
+        let list: Vec<_> = owned
+            .map(|(index, owner)| {
+                place(world, set, size, UVec2::new(index as u32 % size, index as u32 / size), owner.1 as usize)
+            })
+            .collect();
         let mut texels = Self { size, set, list, grid: vec![NONE; owners.len()], links: Vec::new() };
         for (index, texel) in (0..).zip(&texels.list) {
             texels.grid[(texel.at.y * size + texel.at.x) as usize] = index;
         }
-        let onward: Vec<_> = (0..texels.list.len()).into_par_iter().map(|index| [UVec2::X, UVec2::Y].map(|step| texels.neighbour(world, index, step))).collect();
+        let onward: Vec<_> = (0..texels.list.len())
+            .into_par_iter()
+            .map(|index| [UVec2::X, UVec2::Y].map(|step| texels.neighbour(world, index, step)))
+            .collect();
         texels.links = (0..texels.list.len() as u32).map(|index| [index; 4]).collect();
-        for (index, axis, other) in (0..).zip(onward).flat_map(|(index, pair)| [0, 1].into_iter().filter_map(move |axis| Some((index, axis, pair[axis]?)))) {
+        for (index, axis, other) in (0..)
+            .zip(onward)
+            .flat_map(|(index, pair)| [0, 1].into_iter().filter_map(move |axis| Some((index, axis, pair[axis]?))))
+        {
             (texels.links[other as usize][2 * axis], texels.links[index as usize][2 * axis + 1]) = (index, other);
         }
         texels
@@ -78,7 +95,9 @@ impl Texels {
 
     /// The texel at a place in the lightmap.
     pub fn index(&self, at: UVec2) -> Option<u32> {
-        (at.max_element() < self.size).then(|| self.grid[(at.y * self.size + at.x) as usize]).filter(|&index| index != NONE)
+        (at.max_element() < self.size)
+            .then(|| self.grid[(at.y * self.size + at.x) as usize])
+            .filter(|&index| index != NONE)
     }
 
     fn neighbour(&self, world: &World, index: usize, step: UVec2) -> Option<u32> {
@@ -87,7 +106,9 @@ impl Texels {
             let other = &self.list[other as usize];
             let [from, to] = [own, other].map(|texel| texel.position + texel.normal * 0.1 * own.width);
             let (direction, distance) = (to - from).normalize_and_length();
-            own.normal.dot(other.normal) > 0.8 && distance < 6.0 * own.width.max(other.width) && (distance == 0.0 || world.is_clear(from, direction, distance))
+            own.normal.dot(other.normal) > 0.8
+                && distance < 6.0 * own.width.max(other.width)
+                && (distance == 0.0 || world.is_clear(from, direction, distance))
         })
     }
 
@@ -107,7 +128,9 @@ impl Texels {
     /// Blurs `values` along the links. Each round is a 1-2-1 filter on both axes.
     pub fn blur(&self, mut values: Vec<Vec3A>, rounds: usize) -> Vec<Vec3A> {
         for axis in (0..2 * rounds).map(|pass| 2 * (pass % 2)) {
-            let filtered = |(links, own): (&[u32; 4], &Vec3A)| own * 0.5 + (values[links[axis] as usize] + values[links[axis + 1] as usize]) * 0.25;
+            let filtered = |(links, own): (&[u32; 4], &Vec3A)| {
+                own * 0.5 + (values[links[axis] as usize] + values[links[axis + 1] as usize]) * 0.25
+            };
             values = self.links.par_iter().zip(&values).with_min_len(4096).map(filtered).collect();
         }
         values
@@ -123,9 +146,13 @@ fn place(world: &World, set: u8, size: u32, at: UVec2, triangle: usize) -> Texel
     let smooth = spot.mix(scene, |vertex| mesh.normals[vertex]).normalize_or(face);
     let normal = if smooth.dot(face) > 0.0 { smooth } else { face };
     // A point on the very edge may lie in the plane of the next wall.
-    let surface = spot.mix(scene, |vertex| mesh.positions[vertex]).move_towards((a + b + c) / 3.0, if distance > 0.0 { 0.2 } else { 0.01 } * width);
+    let surface = spot
+        .mix(scene, |vertex| mesh.positions[vertex])
+        .move_towards((a + b + c) / 3.0, if distance > 0.0 { 0.2 } else { 0.01 } * width);
     // Lifted to the curved surface that the normals suggest, or the facets would shadow each other.
-    let bulge = spot.mix(scene, |vertex| (mesh.positions[vertex] - surface).dot(mesh.normals[vertex]).max(0.0)).min(0.5 * width);
+    let bulge = spot
+        .mix(scene, |vertex| (mesh.positions[vertex] - surface).dot(mesh.normals[vertex]).max(0.0))
+        .min(0.5 * width);
     let position = out_of_walls(world, (surface + face * (world.clearance + bulge)).into(), face.into(), width);
     Texel { position, normal: normal.into(), albedo: world.albedo(spot), at, width, is_covered: distance == 0.0 }
 }
@@ -137,7 +164,9 @@ fn out_of_walls(world: &World, mut position: Vec3A, normal: Vec3A, width: f32) -
     let ways = [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)].map(|(along, across)| u * along + v * across);
     // Twice, for corners.
     for _ in 0..2 {
-        let backs = ways.iter().filter_map(|&way| world.trace(position, way, 1.6 * width).filter(|hit| !hit.is_front).map(|hit| (hit.distance, way)));
+        let backs = ways.iter().filter_map(|&way| {
+            world.trace(position, way, 1.6 * width).filter(|hit| !hit.is_front).map(|hit| (hit.distance, way))
+        });
         let Some((distance, way)) = backs.min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
         position += way * (distance + 0.2 * width);
     }

@@ -28,12 +28,19 @@ impl Map {
         let level = image.layer(image.level_within(side).unwrap_or(image.levels.len() - 1), 0);
         let linear = |stored: Vec4| colour::decode(stored.xyz()).extend(stored.w);
         let texels = level.pixels().map(|texel| linear(colour::from_bytes(texel.0))).collect();
-        Self { texels, size: level.dimensions().into(), lookup: lookup.clone(), matrix: lookup.coords.transform.at(0.0) }
+        Self {
+            texels,
+            size: level.dimensions().into(),
+            lookup: lookup.clone(),
+            matrix: lookup.coords.transform.at(0.0),
+        }
     }
 
     fn at(&self, uv: Vec2) -> Vec4 {
         let uv = self.matrix.transform_point3(uv.extend(0.0));
-        let [x, y] = [0, 1].map(|axis| ((self.lookup.sampler.wrap[axis].apply(uv[axis]) * self.size[axis] as f32) as u32).min(self.size[axis] - 1));
+        let [x, y] = [0, 1].map(|axis| {
+            ((self.lookup.sampler.wrap[axis].apply(uv[axis]) * self.size[axis] as f32) as u32).min(self.size[axis] - 1)
+        });
         self.texels[(y * self.size[0] + x) as usize]
     }
 }
@@ -44,7 +51,8 @@ pub struct Paint([Option<Map>; 2]);
 pub fn paints(scene: &Scene, library: &mut Library) -> Result<Vec<Paint>, String> {
     let maps = |surface: &Surface| [surface.base_texture.clone(), surface.emission_texture.clone()];
     let stage = |lookup: Option<Lookup>| lookup.map(|lookup| Stage::new(lookup, Mode::Replace)).unwrap_or_default();
-    let materials: Vec<_> = scene.surfaces.iter().map(|surface| Material::single("", Pass::of(maps(surface).map(stage)))).collect();
+    let materials: Vec<_> =
+        scene.surfaces.iter().map(|surface| Material::single("", Pass::of(maps(surface).map(stage)))).collect();
     let paint = |(surface, bound): (&Surface, crate::texture::Bound)| {
         // The shape of a cut-out shows in its shadow.
         let (lookups, side) = (maps(surface), if surface.alpha_mode == AlphaMode::Opaque { 64 } else { 256 });
@@ -63,7 +71,11 @@ pub struct Spot {
 
 impl Spot {
     /// A vertex attribute, interpolated.
-    pub fn mix<T: std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>>(&self, scene: &Scene, attribute: impl Fn(usize) -> T) -> T {
+    pub fn mix<T: std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>>(
+        &self,
+        scene: &Scene,
+        attribute: impl Fn(usize) -> T,
+    ) -> T {
         let [a, b, c] = scene.mesh.corners(self.triangle * 3).map(attribute);
         a * self.weights.x + b * self.weights.y + c * self.weights.z
     }
@@ -91,11 +103,19 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(scene: &'a Scene, paints: &'a [Paint]) -> Self {
         let source: Vec<_> = (0..scene.mesh.indices.len()).step_by(3).map(|first| scene.ray_triangle(first)).collect();
-        let surfaces: Vec<_> = scene.objects.iter().flat_map(|object| object.triangles().map(|_| object.material as u32)).collect();
-        let hierarchy = obvhs::cwbvh::builder::build_cwbvh_from_tris(&source, BvhBuildParams::medium_build(), &mut Duration::default());
+        let surfaces: Vec<_> =
+            scene.objects.iter().flat_map(|object| object.triangles().map(|_| object.material as u32)).collect();
+        let hierarchy = obvhs::cwbvh::builder::build_cwbvh_from_tris(
+            &source,
+            BvhBuildParams::medium_build(),
+            &mut Duration::default(),
+        );
         let prepared = |&index: &u32| {
             let triangle = &source[index as usize];
-            (RtTriangle::new(triangle.v0, triangle.v1, triangle.v2), scene.surfaces[surfaces[index as usize] as usize].alpha_mode != AlphaMode::Opaque)
+            (
+                RtTriangle::new(triangle.v0, triangle.v1, triangle.v2),
+                scene.surfaces[surfaces[index as usize] as usize].alpha_mode != AlphaMode::Opaque,
+            )
         };
         let (triangles, bounds) = (hierarchy.primitive_indices.iter().map(prepared).collect(), scene.bounds());
         let clearance = (bounds.size() * 1e-5).max(bounds.min.abs().max(bounds.max.abs()).max_element() * 2e-6);
@@ -108,7 +128,9 @@ impl<'a> World<'a> {
 
     fn painted(&self, spot: Spot, slot: usize) -> Vec4 {
         let map = self.paints[self.surfaces[spot.triangle] as usize].0[slot].as_ref();
-        map.map_or(Vec4::ONE, |map| map.at(spot.mix(self.scene, |vertex| self.scene.mesh.uv(map.lookup.coords.set, vertex))))
+        map.map_or(Vec4::ONE, |map| {
+            map.at(spot.mix(self.scene, |vertex| self.scene.mesh.uv(map.lookup.coords.set, vertex)))
+        })
     }
 
     /// The linear base colour and alpha.
@@ -129,7 +151,10 @@ impl<'a> World<'a> {
 
     fn spot(&self, ray: &Ray, leaf: usize) -> Spot {
         let far = self.triangles[leaf].0.compute_barycentric(ray);
-        Spot { triangle: self.hierarchy.primitive_indices[leaf] as usize, weights: Vec3::new(1.0 - far.x - far.y, far.x, far.y) }
+        Spot {
+            triangle: self.hierarchy.primitive_indices[leaf] as usize,
+            weights: Vec3::new(1.0 - far.x - far.y, far.x, far.y),
+        }
     }
 
     #[inline]
@@ -143,15 +168,23 @@ impl<'a> World<'a> {
     fn lets_through(&self, ray: &Ray, leaf: usize) -> bool {
         let spot = self.spot(ray, leaf);
         // Chance must not depend on the order of work, so it is drawn from the ray itself.
-        let chance = || fastrand::Rng::with_seed(u64::from(ray.direction.x.to_bits() ^ spot.weights.y.to_bits()) << 32 | spot.triangle as u64).f32();
-        self.base_colour(spot).w < if let AlphaMode::Mask(cutoff) = self.surface(spot.triangle).alpha_mode { cutoff } else { chance() }
+        let chance = || {
+            fastrand::Rng::with_seed(
+                u64::from(ray.direction.x.to_bits() ^ spot.weights.y.to_bits()) << 32 | spot.triangle as u64,
+            )
+            .f32()
+        };
+        self.base_colour(spot).w
+            < if let AlphaMode::Mask(cutoff) = self.surface(spot.triangle).alpha_mode { cutoff } else { chance() }
     }
 
     /// The first surface along the unit vector `direction`, within `reach`.
     pub fn trace(&self, from: Vec3A, direction: Vec3A, reach: f32) -> Option<Hit> {
         let (ray, mut hit) = (Ray::new(from, direction, 0.0, reach), RayHit::none());
         // Of two walls back to back, the ray should meet the front.
-        let nearest = |ray: &Ray, leaf: usize| self.distance(ray, leaf) + if self.is_front(leaf, direction) { 0.0 } else { self.clearance / 4.0 };
+        let nearest = |ray: &Ray, leaf: usize| {
+            self.distance(ray, leaf) + if self.is_front(leaf, direction) { 0.0 } else { self.clearance / 4.0 }
+        };
         self.hierarchy.ray_traverse(ray, &mut hit, nearest).then(|| {
             let leaf = hit.primitive_id as usize;
             Hit { spot: self.spot(&ray, leaf), distance: hit.t, is_front: self.is_front(leaf, direction) }
@@ -177,18 +210,28 @@ pub fn face_the_light(scene: &mut Scene, paints: &[Paint]) {
     if !scene.surfaces.iter().any(|surface| surface.double_sided) {
         return;
     }
-    let glowing = scene.objects.iter().filter(|object| scene.surfaces[object.material].emission != Vec3::ZERO && !object.indices.is_empty());
+    let glowing = scene
+        .objects
+        .iter()
+        .filter(|object| scene.surfaces[object.material].emission != Vec3::ZERO && !object.indices.is_empty());
     let beside = |object: &crate::scene::Object| {
         let corners = scene.mesh.triangle(object.indices.start as usize);
         corners.into_iter().sum::<Vec3>() / 3.0 + face_normal(corners) * object.bounds.size() * 0.01
     };
-    let eyes = scene.camera.map(|camera| camera.position).into_iter().chain(scene.lamps.iter().filter_map(|lamp| lamp.position)).chain(glowing.map(beside));
+    let eyes = scene
+        .camera
+        .map(|camera| camera.position)
+        .into_iter()
+        .chain(scene.lamps.iter().filter_map(|lamp| lamp.position))
+        .chain(glowing.map(beside));
     let (world, mut seen) = (World::new(scene, paints), vec![[0_u32; 2]; scene.objects.len()]);
     for (eye, ray) in eyes.take(64).flat_map(|eye| (0..RAYS).map(move |ray| (eye, ray))) {
         let height = 1.0 - (2 * ray + 1) as f32 / RAYS as f32;
-        let direction = (Vec2::from_angle(TAU * 0.618_034 * ray as f32) * (1.0 - height * height).sqrt()).extend(height);
+        let direction =
+            (Vec2::from_angle(TAU * 0.618_034 * ray as f32) * (1.0 - height * height).sqrt()).extend(height);
         if let Some(hit) = world.trace(eye.into(), direction.into(), f32::INFINITY) {
-            seen[scene.objects.partition_point(|object| object.indices.end as usize <= hit.spot.triangle * 3)][usize::from(hit.is_front)] += 1;
+            seen[scene.objects.partition_point(|object| object.indices.end as usize <= hit.spot.triangle * 3)]
+                [usize::from(hit.is_front)] += 1;
         }
     }
     for (object, [back, front]) in scene.objects.iter().zip(seen) {

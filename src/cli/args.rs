@@ -63,7 +63,11 @@ pub struct Drawing {
 }
 
 pub fn finite(text: &str) -> std::result::Result<f32, String> {
-    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or_else(|| format!("`{text}` is not a number"))
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+        .ok_or_else(|| format!("`{text}` is not a number"))
 }
 
 /// Exactly `N` numbers between commas.
@@ -87,7 +91,10 @@ fn camera(text: &str) -> std::result::Result<Camera, String> {
 }
 
 fn field_of_view(text: &str) -> std::result::Result<f32, String> {
-    finite(text).ok().filter(|degrees| (1.0..=179.0).contains(degrees)).ok_or_else(|| "it takes 1 to 179 degrees".into())
+    finite(text)
+        .ok()
+        .filter(|degrees| (1.0..=179.0).contains(degrees))
+        .ok_or_else(|| "it takes 1 to 179 degrees".into())
 }
 
 /// A document on a context with no window, and a picture to draw into.
@@ -104,7 +111,12 @@ impl Drawing {
     }
 
     pub fn request(&self) -> Request {
-        Request { backend: self.backend, flavour: self.context, units: self.units.map(usize::from), off: self.off.iter().copied().collect() }
+        Request {
+            backend: self.backend,
+            flavour: self.context,
+            units: self.units.map(usize::from),
+            off: self.off.iter().copied().collect(),
+        }
     }
 
     pub fn options(&self) -> Options {
@@ -114,7 +126,11 @@ impl Drawing {
 
     /// The size of a picture that is not a window's.
     pub fn picture_size(&self) -> [u32; 2] {
-        self.size.unwrap_or(if crate::files::suffix(self.path()) == "material" && self.shape != Shape::Room { [512; 2] } else { [1280, 720] })
+        self.size.unwrap_or(if crate::files::suffix(self.path()) == "material" && self.shape != Shape::Room {
+            [512; 2]
+        } else {
+            [1280, 720]
+        })
     }
 
     /// Opens the input for a picture, which a script's quad fills.
@@ -135,7 +151,10 @@ impl Drawing {
             (Gl::headless(self.context), loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let (document, gl) = (document?, gl?);
-        let (camera, target) = (self.camera(&document), Target::new(&gl, self.picture_size(), Precision::Picture(self.msaa.unwrap_or(0)))?);
+        let (camera, target) = (
+            self.camera(&document),
+            Target::new(&gl, self.picture_size(), Precision::Picture(self.msaa.unwrap_or(0)))?,
+        );
         let view = document.view(&camera, target.size, self.time.unwrap_or(0.0));
         Ok(Offscreen { viewer: Viewer::new(&gl, document, self.request())?, target, camera, view })
     }

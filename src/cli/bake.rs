@@ -58,22 +58,33 @@ pub fn run(args: &Args) -> Verdict {
     let mut findings = std::mem::take(&mut scene.diagnostics);
     let script = args.scene.with_extension("material");
     if files::exists(&script) {
-        findings.push(Diagnostic::warning("left-out", format!("the bake takes its colours from the model, and not from {}", script.display())));
+        findings.push(Diagnostic::warning(
+            "left-out",
+            format!("the bake takes its colours from the model, and not from {}", script.display()),
+        ));
     }
     let (is_whole, mut library) = (output::report(&findings), Library::new(finder, std::mem::take(&mut scene.images)));
-    let (options, bar) = (bake::Options { size: args.size, sky: args.sky.unwrap_or_default(), exposure: args.exposure }, output::progress(1000));
+    let (options, bar) = (
+        bake::Options { size: args.size, sky: args.sky.unwrap_or_default(), exposure: args.exposure },
+        output::progress(1000),
+    );
     let show = |step, done: f32| {
         bar.set_message(step);
         bar.set_position((done * 1000.0) as u64);
     };
-    let baked = bake::bake(&mut scene, &mut library, &options, &show).map_err(|cause| Error::content(&args.scene, cause))?;
+    let baked =
+        bake::bake(&mut scene, &mut library, &options, &show).map_err(|cause| Error::content(&args.scene, cause))?;
     let triangles = scene.mesh.indices.len() / 3;
     let inputs = [&[args.scene.clone()][..], &scene.buffers].concat();
     bake::save(scene, &library, &baked, &args.output, "scene", args.exr, &inputs)?;
     bar.finish_and_clear();
-    let atlas = baked.unwrapped.map_or("on its own second UV set".into(), |reason| format!("on a new atlas, as {reason}"));
+    let atlas =
+        baked.unwrapped.map_or("on its own second UV set".into(), |reason| format!("on a new atlas, as {reason}"));
     let (size, seconds) = (args.size, start.elapsed().as_secs_f32());
-    output::message(format!("Baked {triangles} triangles at {size}x{size} {atlas}: {} bounces, exposure {:.3}, {seconds:.1} s.", baked.bounces, baked.exposure));
+    output::message(format!(
+        "Baked {triangles} triangles at {size}x{size} {atlas}: {} bounces, exposure {:.3}, {seconds:.1} s.",
+        baked.bounces, baked.exposure
+    ));
     output::message(format!("Walk through it: multitex {}", args.output.join("scene.gltf").display()));
     Ok(is_whole)
 }

@@ -38,7 +38,8 @@ pub fn run(args: &Args) -> Verdict {
         "triangles": mean(|frame| frame.1.triangles as f64).round() as u64,
         "programs": viewer.renderer.compiled(),
     }))?;
-    let mut findings: Vec<_> = viewer.diagnostics().into_iter().chain(frames.into_iter().flat_map(|(_, counts)| counts.faults)).collect();
+    let mut findings: Vec<_> =
+        viewer.diagnostics().into_iter().chain(frames.into_iter().flat_map(|(_, counts)| counts.faults)).collect();
     crate::diagnostic::tidy(&mut findings);
     Ok(output::report(&findings))
 }

@@ -36,9 +36,13 @@ fn scripts_in(path: &Path, findings: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     let mut scripts = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && files::suffix(entry.path()) == "material" => scripts.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_file() && files::suffix(entry.path()) == "material" => {
+                scripts.push(entry.into_path())
+            }
             Ok(_) => {}
-            Err(error) => findings.push(Diagnostic { severity: Severity::Warning, ..unreadable(path, error.to_string()) }),
+            Err(error) => {
+                findings.push(Diagnostic { severity: Severity::Warning, ..unreadable(path, error.to_string()) })
+            }
         }
     }
     scripts
@@ -52,7 +56,10 @@ pub fn run(args: &Args) -> Verdict {
     }
     let folders = args.paths.iter().filter(|path| path.is_dir());
     let finder = Finder::new(&args.resources.iter().chain(folders).cloned().collect::<Vec<_>>());
-    let checked: Vec<_> = paths.par_iter().map(|path| check::script(path, &finder).map_err(|error| unreadable(path, error.to_string()))).collect();
+    let checked: Vec<_> = paths
+        .par_iter()
+        .map(|path| check::script(path, &finder).map_err(|error| unreadable(path, error.to_string())))
+        .collect();
     // Scripts in one folder are loaded together, so their names must differ.
     let mut defined = HashMap::new();
     for (path, outcome) in paths.iter().zip(&checked) {
@@ -63,18 +70,28 @@ pub fn run(args: &Args) -> Verdict {
             let first: &&Place = defined.entry((path.parent(), name)).or_insert(&definition.place);
             if !std::ptr::eq(*first, &definition.place) {
                 let message = format!("`{name}` is also defined in {}:{}", first.file.path.display(), first.line());
-                findings.push(Diagnostic::warning("duplicate-name", message).at(&definition.place).help("Ogre keeps only one of them"));
+                findings.push(
+                    Diagnostic::warning("duplicate-name", message)
+                        .at(&definition.place)
+                        .help("Ogre keeps only one of them"),
+                );
             }
         }
     }
     diagnostic::tidy(&mut findings);
     if args.json {
-        output::result(json!({"materials": materials, "diagnostics": findings.iter().map(as_json).collect::<Vec<_>>()}))?;
+        output::result(
+            json!({"materials": materials, "diagnostics": findings.iter().map(as_json).collect::<Vec<_>>()}),
+        )?;
     } else {
         let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
         let reports: String = findings.par_iter().map(Diagnostic::report).collect();
         let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
-        output::result(format!("{reports}{} material(s) in {} file(s): {errors} error(s), {warnings} warning(s)", materials.len(), paths.len()))?;
+        output::result(format!(
+            "{reports}{} material(s) in {} file(s): {errors} error(s), {warnings} warning(s)",
+            materials.len(),
+            paths.len()
+        ))?;
     }
     Ok(!findings.iter().any(Diagnostic::is_error))
 }

@@ -48,7 +48,8 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
     let is_wanted = |name: &str| drawing.material.as_ref().map_or(!name.is_empty(), |wanted| wanted == name);
     let Some(index) = document.previewed.or_else(|| names().position(is_wanted)) else {
         let wanted = drawing.material.as_deref().unwrap_or_default();
-        let hint = diagnostic::nearest(wanted, names()).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let hint =
+            diagnostic::nearest(wanted, names()).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
         return Err(Error::content(&document.path, format!("its meshes use no material `{wanted}`{hint}")));
     };
     let backend = match form {
@@ -63,16 +64,21 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
     let view = document.view(&drawing.camera(&document), drawing.picture_size(), drawing.time.unwrap_or(0.0));
     let (mut findings, name) = ([document.diagnostics(), recipe.faults.clone()].concat(), &recipe.material.name);
     if form == Form::C && recipe.material.is_animated() {
-        findings.push(diagnostic::Diagnostic::note("frozen", format!("`{name}` is animated; these are its calls at {} s", view.time)));
+        findings.push(diagnostic::Diagnostic::note(
+            "frozen",
+            format!("`{name}` is animated; these are its calls at {} s", view.time),
+        ));
     }
     match form {
         Form::Passes => output::result(explain::passes(&recipe))?,
         // The stand-in for what cannot be drawn is no use as code.
-        _ if recipe.faults.iter().any(|fault| fault.is_error()) && recipe.plans.iter().all(|plan| plan.inexact.is_none()) => {}
+        _ if recipe.faults.iter().any(|fault| fault.is_error())
+            && recipe.plans.iter().all(|plan| plan.inexact.is_none()) => {}
         Form::C => output::result(export::function(name, &recipe.plans, &driver, &view))?,
         Form::Glsl => {
             for (index, (_, step)) in explain::steps(&recipe).enumerate() {
-                let parts = explain::shaders(step, &driver, &view).map(|(title, listing)| format!("// ---- Pass {}: {title} ----\n{listing}\n", index + 1));
+                let parts = explain::shaders(step, &driver, &view)
+                    .map(|(title, listing)| format!("// ---- Pass {}: {title} ----\n{listing}\n", index + 1));
                 output::result(format!("{}// Drawn {}.", parts.concat(), explain::destination(step)))?;
             }
         }
@@ -83,7 +89,10 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
 fn pixel(args: &Args, at: [f32; 2]) -> Verdict {
     let ([width, height], pixel) = (args.drawing.picture_size(), at.map(|coordinate| coordinate as u32));
     if at.iter().any(|&coordinate| coordinate < 0.0) || pixel[0] >= width || pixel[1] >= height {
-        return Err(Error::Request(format!("the pixel {},{} lies outside the picture of {width}x{height}", at[0], at[1])));
+        return Err(Error::Request(format!(
+            "the pixel {},{} lies outside the picture of {width}x{height}",
+            at[0], at[1]
+        )));
     }
     let Offscreen { mut viewer, target, view, .. } = args.drawing.offscreen()?;
     let counts = viewer.draw(&view, &target)?;
@@ -94,21 +103,48 @@ fn pixel(args: &Args, at: [f32; 2]) -> Verdict {
 }
 
 fn as_text(probe: &Probe, materials: &[&Material]) -> String {
-    let mut text = format!("Pixel {},{}{}\n", probe.pixel[0], probe.pixel[1], if probe.layers.is_empty() { ": the background" } else { "" });
+    let mut text = format!(
+        "Pixel {},{}{}\n",
+        probe.pixel[0],
+        probe.pixel[1],
+        if probe.layers.is_empty() { ": the background" } else { "" }
+    );
     for layer in &probe.layers {
         let primary = layer.fragment.primary;
-        text += &format!("\n{:?}, pass {}\n  primary colour {} alpha {:.2}\n", materials[layer.material].name, layer.pass + 1, explain::rgb(primary), primary.w);
+        text += &format!(
+            "\n{:?}, pass {}\n  primary colour {} alpha {:.2}\n",
+            materials[layer.material].name,
+            layer.pass + 1,
+            explain::rgb(primary),
+            primary.w
+        );
         for (index, (stage, step)) in layer.state.stages.iter().zip(&layer.shaded.steps).enumerate() {
-            let mode = if stage.env.is_passing() { "off".into() } else { format!("{}: {}", stage.env.operation.gl(), explain::formulas(stage)[0]) };
+            let mode = if stage.env.is_passing() {
+                "off".into()
+            } else {
+                format!("{}: {}", stage.env.operation.gl(), explain::formulas(stage)[0])
+            };
             text += &format!("  stage {}, {}, {mode}\n", stage.number.unwrap_or_default(), explain::label(stage));
             let texel = layer.fragment.texels[index];
-            text.extend(layer.samples[index].map(|sample| format!("    texel {} alpha {:.2} at {}\n", explain::rgb(texel), texel.w, explain::place(stage, &sample))));
+            text.extend(layer.samples[index].map(|sample| {
+                format!(
+                    "    texel {} alpha {:.2} at {}\n",
+                    explain::rgb(texel),
+                    texel.w,
+                    explain::place(stage, &sample)
+                )
+            }));
             let [colour, alpha] = explain::arithmetic(&stage.combiner(), step);
             text += &format!("    rgb   {colour}\n    alpha {alpha}\n");
         }
         text.extend(explain::afterwards(layer).into_iter().map(|(name, numbers, _)| format!("  {name}: {numbers}\n")));
     }
-    text + &format!("\ncomputed {:?}, rendered {:?}: {} of 255 apart", probe.computed, probe.rendered, probe.difference())
+    text + &format!(
+        "\ncomputed {:?}, rendered {:?}: {} of 255 apart",
+        probe.computed,
+        probe.rendered,
+        probe.difference()
+    )
 }
 
 fn as_json(probe: &Probe, materials: &[&Material]) -> Value {

@@ -14,7 +14,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let gl = Gl::headless(args.context)?;
     let (info, driver) = (&gl.info, gl.info.driver);
-    let backend = |units: Option<usize>, query, need| units.map_or(format!("no: it needs {need}"), |units| format!("yes, {units} units ({query})"));
+    let backend = |units: Option<usize>, query, need| {
+        units.map_or(format!("no: it needs {need}"), |units| format!("yes, {units} units ({query})"))
+    };
     let [flat, volume, cube] = info.texture_sides;
     let rows = [
         ("renderer", format!("{} ({})", info.renderer, info.vendor)),

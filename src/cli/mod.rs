@@ -10,6 +10,7 @@ mod info;
 mod output;
 mod render;
 mod verify;
+mod window;
 
 use std::process::ExitCode;
 
@@ -63,7 +64,7 @@ type Verdict = crate::Result<bool>;
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let verdict = match cli.command {
-        None => Ok(true),
+        None => window::run(cli.window),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Import(args)) => import::run(&args),

@@ -6,29 +6,30 @@ use std::io::{self, Write};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::diagnostic::Diagnostic;
+pub use crate::diagnostic::print as message;
 use crate::{Error, Result};
 
 /// Prints a result. A reader that has left, such as `head`, is no failure.
 pub fn result(text: impl Display) -> Result<()> {
     match writeln!(io::stdout().lock(), "{}", text.to_string().trim_end()) {
-        Err(source) if source.kind() != io::ErrorKind::BrokenPipe => Err(Error::Write { path: "standard output".into(), source }),
+        Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: "standard output".into(), source })
+        }
         _ => Ok(()),
     }
 }
 
-/// Prints a message. If that fails, there is nowhere to say so.
-pub fn message(text: impl Display) {
-    writeln!(io::stderr().lock(), "{text}").ok();
-}
-
 /// Prints findings, and tells whether none is an error.
 pub fn report(findings: &[Diagnostic]) -> bool {
-    findings.iter().for_each(|finding| message(finding.report().trim_end()));
+    findings.iter().for_each(|finding| message(finding.report()));
     !findings.iter().any(Diagnostic::is_error)
 }
 
 /// A progress bar, which shows only on a terminal.
 pub fn progress(length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg:18} [{bar:40}] {percent:>3}%  {elapsed}").expect("the template is valid");
-    ProgressBar::new(length as u64).with_style(style.progress_chars("=> ")).with_finish(indicatif::ProgressFinish::AndClear)
+    let style =
+        ProgressStyle::with_template("{msg:18} [{bar:40}] {percent:>3}%  {elapsed}").expect("the template is valid");
+    ProgressBar::new(length as u64)
+        .with_style(style.progress_chars("=> "))
+        .with_finish(indicatif::ProgressFinish::AndClear)
 }

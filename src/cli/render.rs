@@ -20,13 +20,21 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let mut offscreen = args.drawing.offscreen()?;
     let document = &offscreen.viewer.document;
-    let is_file = files::suffix(&args.output) == "png" || args.output.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let is_file = files::suffix(&args.output) == "png"
+        || args.output.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
     let script = document.script.as_ref().filter(|_| document.previewed.is_some() && args.drawing.material.is_none());
-    let names: Vec<_> = script.iter().flat_map(|script| &script.definitions).map(|definition| definition.material.name.clone()).collect();
+    let names: Vec<_> = script
+        .iter()
+        .flat_map(|script| &script.definitions)
+        .map(|definition| definition.material.name.clone())
+        .collect();
     let mut findings = Vec::new();
     if is_file {
         if names.len() > 1 {
-            let note = Diagnostic::note("first-material", format!("this is `{}`, the first of {} materials", names[0], names.len()));
+            let note = Diagnostic::note(
+                "first-material",
+                format!("this is `{}`, the first of {} materials", names[0], names.len()),
+            );
             findings.push(note.help("choose one with --material, or give -o a folder for all"));
         }
         findings.extend(picture(&mut offscreen, &args.output)?);
@@ -47,12 +55,25 @@ pub fn run(args: &Args) -> Verdict {
 fn picture(Offscreen { viewer, target, view, .. }: &mut Offscreen, path: &Path) -> Result<Vec<Diagnostic>> {
     if let Ok(existing) = path.canonicalize() {
         let document = &viewer.document;
-        let scripted = document.script.iter().flat_map(|script| &script.definitions).flat_map(|definition| definition.material.lookups());
+        let scripted = document
+            .script
+            .iter()
+            .flat_map(|script| &script.definitions)
+            .flat_map(|definition| definition.material.lookups());
         let lookups = scripted.chain(document.materials.iter().flat_map(|material| material.lookups()));
-        let names: HashSet<_> = lookups.flat_map(|lookup| document.library.parts(&lookup.texture.files, lookup.texture.kind)).collect();
-        let same_name = names.iter().filter(|name| path.file_name().is_some_and(|file| name.to_lowercase().ends_with(&file.to_string_lossy().to_lowercase())));
-        if same_name.filter_map(|name| document.library.finder().find(name)?.path.canonicalize().ok()).any(|texture| texture == existing) {
-            return Err(Error::Request(format!("{} is one of the input's textures; write the picture somewhere else", path.display())));
+        let names: HashSet<_> =
+            lookups.flat_map(|lookup| document.library.parts(&lookup.texture.files, lookup.texture.kind)).collect();
+        let same_name = names.iter().filter(|name| {
+            path.file_name().is_some_and(|file| name.to_lowercase().ends_with(&file.to_string_lossy().to_lowercase()))
+        });
+        if same_name
+            .filter_map(|name| document.library.finder().find(name)?.path.canonicalize().ok())
+            .any(|texture| texture == existing)
+        {
+            return Err(Error::Request(format!(
+                "{} is one of the input's textures; write the picture somewhere else",
+                path.display()
+            )));
         }
     }
     let counts = viewer.draw(view, target)?;

@@ -48,7 +48,16 @@ struct Row {
 
 impl Row {
     fn line(&self) -> String {
-        let cell = |outcome: Option<Outcome>| outcome.map_or("-".into(), |outcome| format!("{} of {}{}", outcome.worst, outcome.allowed.floor(), if outcome.passes() { "" } else { " FAIL" }));
+        let cell = |outcome: Option<Outcome>| {
+            outcome.map_or("-".into(), |outcome| {
+                format!(
+                    "{} of {}{}",
+                    outcome.worst,
+                    outcome.allowed.floor(),
+                    if outcome.passes() { "" } else { " FAIL" }
+                )
+            })
+        };
         let [[a, b], [c, d]] = self.cells.map(|backend| backend.map(cell));
         format!("{:34}{:>6}  {a:14}{c:14}{b:14}{d}\n", self.group, self.cases)
     }
@@ -78,14 +87,21 @@ fn work(gl: &Rc<Gl>, cases: &[Case], next: &AtomicUsize, bar: &ProgressBar) -> R
 pub fn run(args: &Args) -> Verdict {
     let (gl, mut rng) = (Gl::headless(args.context)?, fastrand::Rng::with_seed(args.seed));
     let mut cases = cases::sweep(&mut rng);
-    cases.extend((0..if args.thorough { 10_000 } else { args.structures.into() }).map(|index| cases::random(&mut rng, index)));
+    cases.extend(
+        (0..if args.thorough { 10_000 } else { args.structures.into() }).map(|index| cases::random(&mut rng, index)),
+    );
     let (bar, next) = (output::progress(cases.len()).with_message("verifying"), AtomicUsize::new(0));
     // Most of the time goes into the driver's compiler, which has one thread for each context.
     let helpers = if cfg!(target_os = "linux") { rayon::current_num_threads().min(8) - 1 } else { 0 };
     let trials = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(|| work(&Gl::headless(args.context)?, &cases, &next, &bar))).collect();
+        let helpers: Vec<_> =
+            (0..helpers).map(|_| scope.spawn(|| work(&Gl::headless(args.context)?, &cases, &next, &bar))).collect();
         let own = work(&gl, &cases, &next, &bar);
-        helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).chain([own]).collect::<Result<Vec<_>>>()
+        helpers
+            .into_iter()
+            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .chain([own])
+            .collect::<Result<Vec<_>>>()
     })?;
     bar.finish_and_clear();
     let mut rows: Vec<_> = Vec::new();
@@ -105,30 +121,63 @@ pub fn run(args: &Args) -> Verdict {
         *cell = Some(cell.map_or(outcome, |known| known.worse(outcome)));
         if !outcome.passes() {
             failures += 1;
-            write_case(args, &bench, &format!("seed{}-case{index}", args.seed), &cases[index].pass, &settings, outcome)?;
+            write_case(
+                args,
+                &bench,
+                &format!("seed{}-case{index}", args.seed),
+                &cases[index].pass,
+                &settings,
+                outcome,
+            )?;
         }
     }
-    let mut text = format!("{}, OpenGL {}\nThe worst difference from `eval` against its bound, in steps of 1/255, over {} pixels a drawing:\n\n", gl.info.renderer, gl.info.version, verify::SIDE.pow(2));
-    text += &format!("{:34}{:>6}  {:14}{:14}{:14}{}\n", "", "cases", "fixed", "shader", "fixed, split", "shader, split");
+    let mut text = format!(
+        "{}, OpenGL {}\nThe worst difference from `eval` against its bound, in steps of 1/255, over {} pixels a drawing:\n\n",
+        gl.info.renderer,
+        gl.info.version,
+        verify::SIDE.pow(2)
+    );
+    text +=
+        &format!("{:34}{:>6}  {:14}{:14}{:14}{}\n", "", "cases", "fixed", "shader", "fixed, split", "shader, split");
     text.extend(rows.iter().map(Row::line));
-    text += &format!("\n{unplanned} drawing(s) were left out, as the planner says that their units allow no exact plan.\n");
+    text +=
+        &format!("\n{unplanned} drawing(s) were left out, as the planner says that their units allow no exact plan.\n");
     for backend in BACKENDS.into_iter().filter(|&backend| gl.info.driver.units(backend).is_none()) {
         text += &format!("This context has no {backend} backend, so that was not checked.\n");
     }
-    text += &if failures == 0 { "All drawings are within their bounds.".into() } else { format!("{failures} drawing(s) failed. Their scripts are in {}.", args.output.display()) };
+    text += &if failures == 0 {
+        "All drawings are within their bounds.".into()
+    } else {
+        format!("{failures} drawing(s) failed. Their scripts are in {}.", args.output.display())
+    };
     output::result(text)?;
     Ok(failures == 0)
 }
 
 /// Writes a failing case as a script, with its textures and the command that draws it.
-fn write_case(args: &Args, bench: &Bench, name: &str, pass: &Pass, settings: &Settings, outcome: Outcome) -> Result<()> {
+fn write_case(
+    args: &Args,
+    bench: &Bench,
+    name: &str,
+    pass: &Pass,
+    settings: &Settings,
+    outcome: Outcome,
+) -> Result<()> {
     let units = settings.units.map(|units| format!(" --units {units}")).unwrap_or_default();
     let (name, side) = (format!("{name}-{}{}", settings.backend, units.replace(" --units ", "-")), verify::SIDE);
     let material = verify::over_background(&name, pass);
     for texture in material.lookups().map(|lookup| &lookup.texture.files[0]) {
         files::write(&args.output.join(texture), &bench.library.bytes(texture).unwrap_or_default())?;
     }
-    let command = format!("multitex render {name}.material --backend {}{units} --size {side}x{side} -o {name}.png", settings.backend);
-    let text = format!("// Off by {} of 255, where {} is allowed:\n// {command}\n{}", outcome.worst, outcome.allowed.floor(), script::print(&material));
+    let command = format!(
+        "multitex render {name}.material --backend {}{units} --size {side}x{side} -o {name}.png",
+        settings.backend
+    );
+    let text = format!(
+        "// Off by {} of 255, where {} is allowed:\n// {command}\n{}",
+        outcome.worst,
+        outcome.allowed.floor(),
+        script::print(&material)
+    );
     files::write(&args.output.join(name + ".material"), text.as_bytes())
 }

@@ -26,14 +26,17 @@ impl Vertex {
         let tracked = |part, own: Vec3| if lit.tracks(part) { colour.truncate() } else { own };
         let diffuse = if lit.tracks(Track::Diffuse) { colour } else { lit.diffuse };
         let (position, normal) = self.in_eye_space(view);
-        let mut primary = tracked(Track::Emission, lit.emission) + tracked(Track::Ambient, lit.ambient) * view.lights.ambient;
+        let mut primary =
+            tracked(Track::Emission, lit.emission) + tracked(Track::Ambient, lit.ambient) * view.lights.ambient;
         let mut specular = Vec3::ZERO;
         for light in view.lights.in_eye_space(view.to_eye) {
             let facing = normal.dot(light.towards);
             if facing > 0.0 {
                 let halfway = (light.towards - position.normalize_or_zero()).normalize_or_zero();
                 primary += facing * diffuse.truncate() * light.colour;
-                specular += normal.dot(halfway).max(0.0).powf(lit.shininess) * tracked(Track::Specular, lit.specular) * light.colour;
+                specular += normal.dot(halfway).max(0.0).powf(lit.shininess)
+                    * tracked(Track::Specular, lit.specular)
+                    * light.colour;
             }
         }
         (primary.extend(diffuse.w).clamp(Vec4::ZERO, Vec4::ONE), specular.clamp(Vec3::ZERO, Vec3::ONE))

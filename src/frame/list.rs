@@ -65,7 +65,9 @@ fn frustum(to_clip: Mat4) -> [Vec4; 6] {
 }
 
 fn is_inside(planes: &[Vec4; 6], bounds: &Bounds) -> bool {
-    planes.iter().all(|plane| plane.dot(Vec3::select(plane.truncate().cmpge(Vec3::ZERO), bounds.max, bounds.min).extend(1.0)) >= 0.0)
+    planes.iter().all(|plane| {
+        plane.dot(Vec3::select(plane.truncate().cmpge(Vec3::ZERO), bounds.max, bounds.min).extend(1.0)) >= 0.0
+    })
 }
 
 impl Lister {
@@ -103,7 +105,11 @@ impl Lister {
         for &((queue, ..), index) in &self.order {
             let object = &scene.objects[index as usize];
             let merge = queue == Queue::Opaque || recipes[object.material].plans.len() == 1;
-            self.list.push(object.material, &scene.mesh.indices[object.indices.start as usize..object.indices.end as usize], merge);
+            self.list.push(
+                object.material,
+                &scene.mesh.indices[object.indices.start as usize..object.indices.end as usize],
+                merge,
+            );
         }
         &self.list
     }

@@ -27,7 +27,10 @@ impl Cone {
     fn new(corners: [Vec3; 3], eye: Vec3) -> Option<Self> {
         let corners @ [a, b, c] = corners.map(|corner| (corner.as_dvec3() - eye.as_dvec3()).normalize_or_zero());
         let turn = a.cross(b).dot(c);
-        (turn.abs() > 1e-12).then(|| Self { corners, sides: [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.normalize() * turn.signum()) })
+        (turn.abs() > 1e-12).then(|| Self {
+            corners,
+            sides: [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.normalize() * turn.signum()),
+        })
     }
 
     /// Whether `other` lies wholly beyond one of the sides. Touching counts as beyond.
@@ -37,7 +40,13 @@ impl Cone {
 }
 
 /// Divides `indices[range]` into consecutive runs, none of which covers a pixel twice.
-pub fn separate_runs(positions: &[Vec3], indices: &[u32], range: Range<usize>, eye: Vec3, cull: Option<Cull>) -> Vec<Range<usize>> {
+pub fn separate_runs(
+    positions: &[Vec3],
+    indices: &[u32],
+    range: Range<usize>,
+    eye: Vec3,
+    cull: Option<Cull>,
+) -> Vec<Range<usize>> {
     let (mut runs, mut start, mut cones) = (Vec::new(), range.start, Vec::<Cone>::new());
     for first in range.clone().step_by(3) {
         let corners = std::array::from_fn(|corner| positions[indices[first + corner] as usize]);

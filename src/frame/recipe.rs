@@ -6,7 +6,9 @@ use glam::Vec4;
 
 use crate::diagnostic::Diagnostic;
 use crate::driver::Driver;
-use crate::material::{Combiner, Format, Generation, Lookup, Material, Mode, Pass, Raster, Source, Stage, StageSet, TexGen};
+use crate::material::{
+    Combiner, Format, Generation, Lookup, Material, Mode, Pass, Raster, Source, Stage, StageSet, TexGen,
+};
 use crate::plan::{self, Backend, Limits, Plan, Refusal};
 use crate::texture::{Bound, Image};
 
@@ -62,8 +64,10 @@ pub struct Recipe {
 /// A material that nobody takes for the real one. It needs no UVs.
 pub fn placeholder(name: &str) -> Bound {
     let mut lookup = Lookup::named("placeholder");
-    let planes = [Vec4::new(1.0, 0.0, 0.6, 0.0), Vec4::new(0.0, 1.0, 0.8, 0.0)].map(|plane| Some(TexGen::ObjectLinear(plane)));
-    (lookup.coords.generation, lookup.texture.format) = (Generation::Axes([planes[0], planes[1], None, None]), Some(Format::Rgb));
+    let planes =
+        [Vec4::new(1.0, 0.0, 0.6, 0.0), Vec4::new(0.0, 1.0, 0.8, 0.0)].map(|plane| Some(TexGen::ObjectLinear(plane)));
+    (lookup.coords.generation, lookup.texture.format) =
+        (Generation::Axes([planes[0], planes[1], None, None]), Some(Format::Rgb));
     let stage = Stage { name: "placeholder".into(), number: Some(StageSet::LAST), ..Stage::new(lookup, Mode::Replace) };
     let pass = Pass { raster: Raster { cull: None, ..Raster::default() }, ..Pass::of([stage]) };
     Bound { material: Material::single(name, pass), images: vec![vec![vec![Image::placeholder()]]], faults: Vec::new() }
@@ -72,7 +76,8 @@ pub fn placeholder(name: &str) -> Bound {
 /// Stage `number` of `bound` as a material of its own; grey if there is no such stage.
 fn alone(bound: &Bound, number: u8) -> Bound {
     let cull = bound.material.passes.first().and_then(|pass| pass.raster.cull);
-    let mut pass = Pass { colour: Some(Vec4::splat(0.25)), raster: Raster { cull, ..Raster::default() }, ..Pass::default() };
+    let mut pass =
+        Pass { colour: Some(Vec4::splat(0.25)), raster: Raster { cull, ..Raster::default() }, ..Pass::default() };
     let mut stages = bound.material.stages().zip(bound.images.iter().flatten());
     let found = stages.find(|((own, _), _)| *own == number).map(|((_, stage), images)| {
         let source = if stage.lookup().is_some() { Source::Texture } else { Source::Constant };
@@ -80,16 +85,28 @@ fn alone(bound: &Bound, number: u8) -> Bound {
         if stage.format() == Format::Alpha {
             copy.rgb.slots[0] = source.alpha();
         }
-        pass.stages.push(Stage { number: Some(number), env: crate::material::Env::from(copy).with_constant(stage.env.constant), ..stage.clone() });
+        pass.stages.push(Stage {
+            number: Some(number),
+            env: crate::material::Env::from(copy).with_constant(stage.env.constant),
+            ..stage.clone()
+        });
         images.clone()
     });
-    Bound { material: Material::single(&bound.material.name, pass), images: vec![found.into_iter().collect()], faults: Vec::new() }
+    Bound {
+        material: Material::single(&bound.material.name, pass),
+        images: vec![found.into_iter().collect()],
+        faults: Vec::new(),
+    }
 }
 
 fn plans(material: &Material, limits: Limits) -> Result<Vec<Plan>, (usize, Refusal)> {
     let plan = |(index, pass): (usize, &Pass)| {
         let writes = pass.raster.colour_mask.contains(&true) || (pass.raster.depth.test && pass.raster.depth.write);
-        if writes { plan::build(pass, limits).map_err(|refusal| (index, refusal)) } else { Ok(Plan { steps: Vec::new(), isolate: false, inexact: None }) }
+        if writes {
+            plan::build(pass, limits).map_err(|refusal| (index, refusal))
+        } else {
+            Ok(Plan { steps: Vec::new(), isolate: false, inexact: None })
+        }
     };
     material.passes.iter().enumerate().map(plan).collect()
 }
@@ -102,7 +119,9 @@ impl Recipe {
                 let alone = alone(bound, number);
                 (alone.material, alone.images)
             }
-            Some(Focus::UpTo(number)) => (bound.material.without(settings.off.union(StageSet::after(number))), bound.images.clone()),
+            Some(Focus::UpTo(number)) => {
+                (bound.material.without(settings.off.union(StageSet::after(number))), bound.images.clone())
+            }
             None => (bound.material.without(settings.off), bound.images.clone()),
         };
         for pass in material.passes.iter_mut().filter(|_| !has_colours) {
@@ -112,22 +131,36 @@ impl Recipe {
         let limits = Limits { clamps_before_fog, ..Limits::new(settings.backend, settings.units_on(driver)) };
         let describe = |(pass, refusal): (usize, Refusal)| {
             let place = if material.passes.len() > 1 { format!("in pass {}, ", pass + 1) } else { String::new() };
-            format!("`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}", material.name, limits.backend, limits.units)
+            format!(
+                "`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}",
+                material.name, limits.backend, limits.units
+            )
         };
         let fault = |cause, outcome: &str| Diagnostic::error("no-plan", describe(cause)).help(outcome);
         let (backend, plans, faults) = match plans(&material, limits) {
             Ok(plans) => {
                 let inexact = plans.iter().enumerate().filter_map(|(pass, plan)| Some((pass, plan.inexact?)));
-                let faults = inexact.map(|cause| fault(cause, "it is drawn by its `colour_op_multipass_fallback`, which may look different")).collect();
+                let faults = inexact
+                    .map(|cause| {
+                        fault(cause, "it is drawn by its `colour_op_multipass_fallback`, which may look different")
+                    })
+                    .collect();
                 (limits.backend, plans, faults)
             }
-            Err(cause) => match driver.samplers.and_then(|units| plans(&material, Limits::new(Backend::Shader, units)).ok()) {
-                Some(plans) => (Backend::Shader, plans, vec![fault(cause, "it is drawn on the shader backend instead, with all of its units")]),
-                None => {
-                    let stand_in = Self::new(&placeholder(&material.name), &Settings::new(settings.backend), driver, false);
-                    return Self { faults: vec![fault(cause, "it is drawn as a placeholder")], ..stand_in };
+            Err(cause) => {
+                match driver.samplers.and_then(|units| plans(&material, Limits::new(Backend::Shader, units)).ok()) {
+                    Some(plans) => (
+                        Backend::Shader,
+                        plans,
+                        vec![fault(cause, "it is drawn on the shader backend instead, with all of its units")],
+                    ),
+                    None => {
+                        let stand_in =
+                            Self::new(&placeholder(&material.name), &Settings::new(settings.backend), driver, false);
+                        return Self { faults: vec![fault(cause, "it is drawn as a placeholder")], ..stand_in };
+                    }
                 }
-            },
+            }
         };
         Self { backend, material, images, plans, faults }
     }

@@ -6,7 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glutin::config::{Config, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version};
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version,
+};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{Surface, SurfaceAttributesBuilder, SwapInterval};
@@ -56,8 +58,12 @@ fn create(config: &Config, wanted: Option<Flavour>, window: Option<RawWindowHand
     for flavour in order {
         let builder = ContextAttributesBuilder::new();
         let builder = match flavour {
-            Flavour::Compat => builder.with_profile(GlProfile::Compatibility).with_context_api(ContextApi::OpenGl(Some(Version::new(2, 1)))),
-            Flavour::Core => builder.with_profile(GlProfile::Core).with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3)))),
+            Flavour::Compat => builder
+                .with_profile(GlProfile::Compatibility)
+                .with_context_api(ContextApi::OpenGl(Some(Version::new(2, 1)))),
+            Flavour::Core => {
+                builder.with_profile(GlProfile::Core).with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+            }
             Flavour::Gles => builder.with_context_api(ContextApi::Gles(Some(Version::new(3, 0)))),
         };
         // SAFETY: the window, if any, is alive, and `Gl` keeps it so for longer than the context.
@@ -67,7 +73,9 @@ fn create(config: &Config, wanted: Option<Flavour>, window: Option<RawWindowHand
         }
     }
     Err(match wanted {
-        Some(Flavour::Core | Flavour::Gles) => Error::platform(format!("the driver refuses that kind of context: {failure}"), "Leave out --context."),
+        Some(Flavour::Core | Flavour::Gles) => {
+            Error::platform(format!("the driver refuses that kind of context: {failure}"), "Leave out --context.")
+        }
         _ => no_driver(failure),
     })
 }
@@ -76,24 +84,40 @@ fn create(config: &Config, wanted: Option<Flavour>, window: Option<RawWindowHand
 pub fn event_loop<T>() -> Result<EventLoop<T>> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let no_display = |cause: &str| {
-        Error::platform(format!("cannot open a window: {cause}"), "Run it on a desktop. With no display, `multitex render -o room.png` writes a picture.")
+        Error::platform(
+            format!("cannot open a window: {cause}"),
+            "Run it on a desktop. With no display, `multitex render -o room.png` writes a picture.",
+        )
     };
     if cfg!(target_os = "linux") && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET") {
         if !is_set("DISPLAY") {
             return Err(no_display("there is no display"));
         }
         // winit loads these as it needs them, and panics if some are missing.
-        let libraries = [("libX11.so.6", "libx11-6"), ("libX11-xcb.so.1", "libx11-xcb1"), ("libXcursor.so.1", "libxcursor1"), ("libXi.so.6", "libxi6"), ("libXrender.so.1", "libxrender1"), ("libxkbcommon-x11.so.0", "libxkbcommon-x11-0")];
+        let libraries = [
+            ("libX11.so.6", "libx11-6"),
+            ("libX11-xcb.so.1", "libx11-xcb1"),
+            ("libXcursor.so.1", "libxcursor1"),
+            ("libXi.so.6", "libxi6"),
+            ("libXrender.so.1", "libxrender1"),
+            ("libxkbcommon-x11.so.0", "libxkbcommon-x11-0"),
+        ];
         // SAFETY: these are system libraries that winit is about to load anyway.
-        let is_missing = |&(file, _): &(&str, &str)| unsafe { libloading::Library::new(file) }.map(std::mem::forget).is_err();
+        let is_missing =
+            |&(file, _): &(&str, &str)| unsafe { libloading::Library::new(file) }.map(std::mem::forget).is_err();
         let (files, packages): (Vec<_>, Vec<_>) = libraries.into_iter().filter(is_missing).unzip();
         if !files.is_empty() {
             let remedy = format!("On Debian or Ubuntu: sudo apt install {}", packages.join(" "));
-            return Err(Error::platform(format!("cannot open a window without the system libraries {}", files.join(", ")), remedy));
+            return Err(Error::platform(
+                format!("cannot open a window without the system libraries {}", files.join(", ")),
+                remedy,
+            ));
         }
     }
     // winit puts the path of its own source file in front of the cause.
-    EventLoop::with_user_event().build().map_err(|error| no_display(error.to_string().rsplit(": ").next().unwrap_or_default()))
+    EventLoop::with_user_event()
+        .build()
+        .map_err(|error| no_display(error.to_string().rsplit(": ").next().unwrap_or_default()))
 }
 
 impl Gl {
@@ -107,12 +131,20 @@ impl Gl {
     }
 
     /// A window with a context.
-    pub fn windowed(events: &ActiveEventLoop, attributes: WindowAttributes, wanted: Option<Flavour>) -> Result<Rc<Self>> {
+    pub fn windowed(
+        events: &ActiveEventLoop,
+        attributes: WindowAttributes,
+        wanted: Option<Flavour>,
+    ) -> Result<Rc<Self>> {
         Self::with_window(|builder, template, pick| builder.build(events, template, pick), attributes, wanted)
     }
 
     fn with_window(
-        build: impl FnOnce(DisplayBuilder, ConfigTemplateBuilder, PickConfig) -> std::result::Result<(Option<Window>, Config), Box<dyn std::error::Error>>,
+        build: impl FnOnce(
+            DisplayBuilder,
+            ConfigTemplateBuilder,
+            PickConfig,
+        ) -> std::result::Result<(Option<Window>, Config), Box<dyn std::error::Error>>,
         attributes: WindowAttributes,
         wanted: Option<Flavour>,
     ) -> Result<Rc<Self>> {
@@ -120,12 +152,20 @@ impl Gl {
         let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0);
         let pick: PickConfig = |configs| {
             let cost = |config: &Config| {
-                let is_eight_bit = config.color_buffer_type() == Some(glutin::config::ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
-                (!config.hardware_accelerated(), config.num_samples(), !is_eight_bit, config.alpha_size(), config.depth_size())
+                let is_eight_bit = config.color_buffer_type()
+                    == Some(glutin::config::ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
+                (
+                    !config.hardware_accelerated(),
+                    config.num_samples(),
+                    !is_eight_bit,
+                    config.alpha_size(),
+                    config.depth_size(),
+                )
             };
             configs.min_by_key(cost).expect("glutin fails before it offers no configuration")
         };
-        let (window, config) = build(DisplayBuilder::new().with_window_attributes(Some(attributes)), template, pick).map_err(no_driver)?;
+        let (window, config) =
+            build(DisplayBuilder::new().with_window_attributes(Some(attributes)), template, pick).map_err(no_driver)?;
         let window = window.expect("a window was asked for");
         let context = create(&config, wanted, Some(window.window_handle().map_err(no_driver)?.as_raw()))?;
         let attributes = window.build_surface_attributes(SurfaceAttributesBuilder::new()).map_err(no_driver)?;
@@ -143,11 +183,18 @@ impl Gl {
         use glutin::api::egl::{device::Device, display::Display};
         let on_device = |device: &Device| {
             // SAFETY: no native display is involved.
-            let display = glutin::display::Display::Egl(unsafe { Display::with_device(device, None) }.map_err(no_driver)?);
-            let template = ConfigTemplateBuilder::new().with_surface_type(glutin::config::ConfigSurfaceTypes::empty()).build();
+            let display =
+                glutin::display::Display::Egl(unsafe { Display::with_device(device, None) }.map_err(no_driver)?);
+            let template =
+                ConfigTemplateBuilder::new().with_surface_type(glutin::config::ConfigSurfaceTypes::empty()).build();
             // SAFETY: the template names no window.
-            let config = unsafe { display.find_configs(template) }.map_err(no_driver)?.next().ok_or_else(|| no_driver("it has no configuration"))?;
-            let NotCurrentContext::Egl(context) = create(&config, wanted, None)? else { unreachable!("the display is EGL's") };
+            let config = unsafe { display.find_configs(template) }
+                .map_err(no_driver)?
+                .next()
+                .ok_or_else(|| no_driver("it has no configuration"))?;
+            let NotCurrentContext::Egl(context) = create(&config, wanted, None)? else {
+                unreachable!("the display is EGL's")
+            };
             Self::load(PossiblyCurrentContext::Egl(context.make_current_surfaceless().map_err(no_driver)?), None)
         };
         let mut outcome = Err(no_driver("EGL finds no device"));
@@ -162,7 +209,11 @@ impl Gl {
     pub fn headless(wanted: Option<Flavour>) -> Result<Rc<Self>> {
         // The loop can be made only once, and the window must not outlive it.
         let events: &EventLoop<()> = Box::leak(Box::new(event_loop()?));
-        Self::with_window(|builder, template, pick| builder.build(events, template, pick), Window::default_attributes().with_visible(false), wanted)
+        Self::with_window(
+            |builder, template, pick| builder.build(events, template, pick),
+            Window::default_attributes().with_visible(false),
+            wanted,
+        )
     }
 
     /// The window, for a context that has one.
@@ -184,7 +235,10 @@ impl Gl {
     pub fn swap(&self) -> Result<()> {
         let Some(shown) = &self.window else { return Ok(()) };
         shown.window.pre_present_notify();
-        shown.surface.swap_buffers(&self.context).map_err(|error| Error::platform(format!("the window was lost: {error}"), "Start multitex again."))
+        shown
+            .surface
+            .swap_buffers(&self.context)
+            .map_err(|error| Error::platform(format!("the window was lost: {error}"), "Start multitex again."))
     }
 }
 

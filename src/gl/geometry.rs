@@ -24,9 +24,14 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn new(gl: &Rc<Gl>, mesh: &Mesh) -> Result<Self, String> {
-        let mut streams: Vec<&[u8]> = vec![bytemuck::cast_slice(&mesh.positions), bytemuck::cast_slice(&mesh.normals), bytemuck::cast_slice(&mesh.colours)];
+        let mut streams: Vec<&[u8]> = vec![
+            bytemuck::cast_slice(&mesh.positions),
+            bytemuck::cast_slice(&mesh.normals),
+            bytemuck::cast_slice(&mesh.colours),
+        ];
         streams.extend(mesh.uv_sets.iter().map(|uvs| bytemuck::cast_slice(uvs)));
-        let total = i32::try_from(streams.iter().map(|stream| stream.len()).sum::<usize>()).map_err(|_| "the vertices take more than 2 GB")?;
+        let total = i32::try_from(streams.iter().map(|stream| stream.len()).sum::<usize>())
+            .map_err(|_| "the vertices take more than 2 GB")?;
         let raw = &gl.raw;
         // SAFETY: the context is current; each stream lies within the buffer and has a value for every vertex.
         unsafe {
@@ -56,7 +61,11 @@ impl Geometry {
 
     /// Where an attribute begins, as the pointer that fixed function takes.
     pub fn pointer(&self, attribute: u32) -> Option<*const std::ffi::c_void> {
-        self.offsets.get(attribute as usize).copied().flatten().map(|offset| std::ptr::without_provenance(offset as usize))
+        self.offsets
+            .get(attribute as usize)
+            .copied()
+            .flatten()
+            .map(|offset| std::ptr::without_provenance(offset as usize))
     }
 
     /// Makes the vertices current for `backend`.
@@ -66,7 +75,9 @@ impl Geometry {
         // SAFETY: the context is current, and the pointers are offsets into the bound buffer. An
         // attribute that the mesh lacks is never enabled.
         unsafe {
-            self.array.into_iter().for_each(|array| raw.bind_vertex_array((backend == Backend::Shader).then_some(array)));
+            self.array
+                .into_iter()
+                .for_each(|array| raw.bind_vertex_array((backend == Backend::Shader).then_some(array)));
             raw.bind_buffer(glow::ARRAY_BUFFER, Some(self.vertices));
             raw.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(self.indices));
             if backend == Backend::Fixed {
@@ -83,7 +94,13 @@ impl Geometry {
         if self.uploaded != indices {
             indices.clone_into(&mut self.uploaded);
             // SAFETY: the context is current, and our index buffer is bound.
-            unsafe { self.gl.raw.buffer_data_u8_slice(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(indices), glow::STREAM_DRAW) };
+            unsafe {
+                self.gl.raw.buffer_data_u8_slice(
+                    glow::ELEMENT_ARRAY_BUFFER,
+                    bytemuck::cast_slice(indices),
+                    glow::STREAM_DRAW,
+                )
+            };
         }
     }
 

@@ -36,11 +36,14 @@ impl Info {
         let flavour = match version {
             _ if is_es => Flavour::Gles,
             (3, 1) if !has("GL_ARB_compatibility") => return Err("it is OpenGL 3.1 with no fixed function".into()),
-            (3, 2..) | (4.., _) if number(glow::CONTEXT_PROFILE_MASK) & glow::CONTEXT_CORE_PROFILE_BIT != 0 => Flavour::Core,
+            (3, 2..) | (4.., _) if number(glow::CONTEXT_PROFILE_MASK) & glow::CONTEXT_CORE_PROFILE_BIT != 0 => {
+                Flavour::Core
+            }
             _ => Flavour::Compat,
         };
         let has_anisotropy = has("GL_EXT_texture_filter_anisotropic") || has("GL_ARB_texture_filter_anisotropic");
-        let has_border = !is_es || version >= (3, 2) || has("GL_EXT_texture_border_clamp") || has("GL_OES_texture_border_clamp");
+        let has_border =
+            !is_es || version >= (3, 2) || has("GL_EXT_texture_border_clamp") || has("GL_OES_texture_border_clamp");
         let driver = Driver {
             fixed_units: (flavour == Flavour::Compat).then(|| number(gl::MAX_TEXTURE_UNITS.value) as usize),
             samplers: (is_es || version >= (3, 3)).then(|| number(glow::MAX_TEXTURE_IMAGE_UNITS) as usize),
@@ -56,7 +59,8 @@ impl Info {
             version: text(glow::VERSION),
             flavour,
             driver,
-            texture_sides: [glow::MAX_TEXTURE_SIZE, glow::MAX_3D_TEXTURE_SIZE, glow::MAX_CUBE_MAP_TEXTURE_SIZE].map(number),
+            texture_sides: [glow::MAX_TEXTURE_SIZE, glow::MAX_3D_TEXTURE_SIZE, glow::MAX_CUBE_MAP_TEXTURE_SIZE]
+                .map(number),
             array_layers: if version >= (3, 0) { number(glow::MAX_ARRAY_TEXTURE_LAYERS) } else { 0 },
             picture_side: number(glow::MAX_TEXTURE_SIZE).min(number(glow::MAX_RENDERBUFFER_SIZE)),
             samples: number(glow::MAX_SAMPLES),
@@ -65,6 +69,8 @@ impl Info {
 
     /// Whether the CPU does the drawing.
     pub fn is_software(&self) -> bool {
-        ["llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render"].iter().any(|name| self.renderer.contains(name))
+        ["llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render"]
+            .iter()
+            .any(|name| self.renderer.contains(name))
     }
 }

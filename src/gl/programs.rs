@@ -66,10 +66,15 @@ impl Program {
             }
             raw.use_program(Some(program.raw));
             for unit in 0..units {
-                raw.uniform_1_i32(raw.get_uniform_location(program.raw, &format!("sampler{unit}")).as_ref(), unit as i32);
+                raw.uniform_1_i32(
+                    raw.get_uniform_location(program.raw, &format!("sampler{unit}")).as_ref(),
+                    unit as i32,
+                );
             }
             raw.use_program(None);
-            let located = |&uniform: &Uniform| Some((uniform, raw.get_uniform_location(program.raw, &uniform.describe().1)?, None));
+            let located = |&uniform: &Uniform| {
+                Some((uniform, raw.get_uniform_location(program.raw, &uniform.describe().1)?, None))
+            };
             program.uniforms = RefCell::new(uniforms.iter().filter_map(located).collect());
             Ok(program)
         }

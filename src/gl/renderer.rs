@@ -74,7 +74,15 @@ impl Renderer {
     pub fn new(gl: &Rc<Gl>, mesh: &Mesh) -> Result<Self> {
         let white = Arc::new(Image::flat(image::RgbaImage::from_pixel(1, 1, image::Rgba([255; 4])), Format::Rgba));
         let (programs, textures, carries, state) = Default::default();
-        Ok(Self { gl: gl.clone(), geometry: Geometry::new(gl, mesh).map_err(no_memory)?, programs, textures, white, carries, state })
+        Ok(Self {
+            gl: gl.clone(),
+            geometry: Geometry::new(gl, mesh).map_err(no_memory)?,
+            programs,
+            textures,
+            white,
+            carries,
+            state,
+        })
     }
 
     /// Replaces the vertices that lists refer to.
@@ -94,8 +102,14 @@ impl Renderer {
         let mut steps = Vec::new();
         for recipe in &mut recipes {
             steps.push(self.ready(recipe).unwrap_or_else(|cause| {
-                let fault = Diagnostic::error("driver", format!("the driver cannot draw `{}`: {cause}", recipe.material.name));
-                let stand_in = Recipe::new(&frame::placeholder(&recipe.material.name), &Settings::new(recipe.backend), &self.gl.info.driver, false);
+                let fault =
+                    Diagnostic::error("driver", format!("the driver cannot draw `{}`: {cause}", recipe.material.name));
+                let stand_in = Recipe::new(
+                    &frame::placeholder(&recipe.material.name),
+                    &Settings::new(recipe.backend),
+                    &self.gl.info.driver,
+                    false,
+                );
                 *recipe = Recipe { faults: vec![fault.help("it is drawn as a placeholder")], ..stand_in };
                 self.ready(recipe).unwrap_or_default()
             }));
@@ -105,69 +119,121 @@ impl Renderer {
 
     fn ready(&mut self, recipe: &mut Recipe) -> std::result::Result<Vec<Vec<ReadyStep>>, String> {
         let Recipe { backend, plans, images, faults, .. } = recipe;
-        let mut plan = |(plan, images): (&Plan, &Vec<_>)| plan.steps.iter().map(|step| self.ready_step(step, images, *backend, faults)).collect();
+        let mut plan = |(plan, images): (&Plan, &Vec<_>)| {
+            plan.steps.iter().map(|step| self.ready_step(step, images, *backend, faults)).collect()
+        };
         plans.iter().zip(&*images).map(&mut plan).collect()
     }
 
-    fn ready_step(&mut self, step: &Step, images: &[Vec<Arc<Image>>], backend: Backend, faults: &mut Vec<Diagnostic>) -> std::result::Result<ReadyStep, String> {
+    fn ready_step(
+        &mut self,
+        step: &Step,
+        images: &[Vec<Arc<Image>>],
+        backend: Backend,
+        faults: &mut Vec<Diagnostic>,
+    ) -> std::result::Result<ReadyStep, String> {
         let (gl, mut textures, mut bound) = (&self.gl, Vec::new(), Vec::<&Arc<Image>>::new());
         for (stage, origin) in step.pass.stages.iter().zip(&step.origins) {
             let frames = match (&stage.input, origin.texture) {
                 (Input::Texture(lookup), Some(index)) => {
                     let mut frames = Vec::new();
                     for image in &images[index] {
-                        frames.push(self.textures.get(gl, image, Storage::of(lookup, bound.iter().filter(|other| Arc::ptr_eq(other, image)).count()))?);
+                        frames.push(self.textures.get(
+                            gl,
+                            image,
+                            Storage::of(lookup, bound.iter().filter(|other| Arc::ptr_eq(other, image)).count()),
+                        )?);
                     }
                     bound.extend(&images[index]);
-                    let reduced = |[width, height, _]: [u32; 3]| format!("`{}` is too large for the driver, and is drawn at {width}x{height}", lookup.texture.files[0]);
+                    let reduced = |[width, height, _]: [u32; 3]| {
+                        format!(
+                            "`{}` is too large for the driver, and is drawn at {width}x{height}",
+                            lookup.texture.files[0]
+                        )
+                    };
                     faults.extend(frames[0].reduced.map(|size| Diagnostic::warning("driver", reduced(size))));
                     if lookup.sampler.anisotropy > 1.0 && gl.info.driver.anisotropy <= 1.0 {
                         faults.push(Diagnostic::warning("driver", "the driver has no anisotropic filtering"));
                     }
                     frames
                 }
-                (Input::None, _) if backend == Backend::Fixed => vec![self.textures.get(gl, &self.white, Storage::PLAIN)?],
+                (Input::None, _) if backend == Backend::Fixed => {
+                    vec![self.textures.get(gl, &self.white, Storage::PLAIN)?]
+                }
                 _ => Vec::new(),
             };
             textures.push(frames);
         }
-        let compile = || self.programs.get(gl, &glsl::write(&step.pass, gl.info.driver.dialect), step.pass.stages.len());
+        let compile =
+            || self.programs.get(gl, &glsl::write(&step.pass, gl.info.driver.dialect), step.pass.stages.len());
         let program = (backend == Backend::Shader).then(compile).transpose()?;
         Ok(ReadyStep { setup: texenv::setup(&step.pass, backend, &gl.info.driver), program, textures })
     }
 
     /// Draws `list`, whose indices refer to `mesh`, the one that was last set.
-    pub fn draw(&mut self, prepared: &Prepared, mesh: &Mesh, list: &DrawList, view: &View, target: &Target, clear: Clear) -> Result<Counts> {
+    pub fn draw(
+        &mut self,
+        prepared: &Prepared,
+        mesh: &Mesh,
+        list: &DrawList,
+        view: &View,
+        target: &Target,
+        clear: Clear,
+    ) -> Result<Counts> {
         let mut counts = Counts::default();
         let carries = prepared.recipes.iter().flat_map(|recipe| &recipe.plans).any(Plan::carries);
         if carries {
             self.make_carries(target.size)?;
         }
         if carries && target.is_sampled() {
-            counts.faults.push(Diagnostic::note("no-msaa", "MSAA is off, since a carried result has one value for each pixel"));
+            counts
+                .faults
+                .push(Diagnostic::note("no-msaa", "MSAA is off, since a carried result has one value for each pixel"));
         }
         let outlines = outlines(prepared, mesh, list, view, self.gl.info.driver.dialect.is_es);
         self.geometry.bind(self.gl.info.driver.default_backend());
         if outlines.is_empty() {
             self.geometry.upload(&list.indices);
         } else {
-            self.geometry.upload(&[list.indices.as_slice()].into_iter().chain(outlines.iter().map(Vec::as_slice)).collect::<Vec<_>>().concat());
+            self.geometry.upload(
+                &[list.indices.as_slice()]
+                    .into_iter()
+                    .chain(outlines.iter().map(Vec::as_slice))
+                    .collect::<Vec<_>>()
+                    .concat(),
+            );
         }
         target.bind(!carries);
         self.begin(target, clear);
         let context = Context { gl: &self.gl, geometry: &self.geometry, view };
-        let mut drawing = Drawing { context, state: &mut self.state, target, with_samples: !carries, carries: &self.carries, bound: plan::Target::Screen, counts };
+        let mut drawing = Drawing {
+            context,
+            state: &mut self.state,
+            target,
+            with_samples: !carries,
+            carries: &self.carries,
+            bound: plan::Target::Screen,
+            counts,
+        };
         let (mut outlines, mut outline_start) = (outlines.iter(), list.indices.len());
         for batch in &list.batches {
             let recipe = &prepared.recipes[batch.material];
             for (plan, steps) in recipe.plans.iter().zip(&prepared.steps[batch.material]) {
                 let Some(raster) = plan.steps.last().map(|step| step.pass.raster) else { continue };
-                if raster.polygon_mode != PolygonMode::Fill && let Some(outline) = outlines.next() {
+                if raster.polygon_mode != PolygonMode::Fill
+                    && let Some(outline) = outlines.next()
+                {
                     let mode = if raster.polygon_mode == PolygonMode::Line { glow::LINES } else { glow::POINTS };
                     drawing.plan(plan, steps, mode, &(outline_start..outline_start + outline.len()));
                     outline_start += outline.len();
                 } else if plan.isolate {
-                    let runs = frame::separate_runs(&mesh.positions, &list.indices, batch.indices.clone(), view.eye(), raster.cull);
+                    let runs = frame::separate_runs(
+                        &mesh.positions,
+                        &list.indices,
+                        batch.indices.clone(),
+                        view.eye(),
+                        raster.cull,
+                    );
                     drawing.runs(&recipe.material.name, plan, steps, runs);
                 } else {
                     drawing.plan(plan, steps, glow::TRIANGLES, &batch.indices);
@@ -195,7 +261,9 @@ impl Renderer {
         let raw = &self.gl.raw;
         // SAFETY: the context is current.
         unsafe {
-            [glow::BLEND, glow::DITHER, glow::SCISSOR_TEST, glow::DEPTH_TEST, glow::CULL_FACE].into_iter().for_each(|name| raw.disable(name));
+            [glow::BLEND, glow::DITHER, glow::SCISSOR_TEST, glow::DEPTH_TEST, glow::CULL_FACE]
+                .into_iter()
+                .for_each(|name| raw.disable(name));
             raw.blend_equation(glow::FUNC_ADD);
             raw.use_program(None);
             raw.active_texture(glow::TEXTURE0);
@@ -204,7 +272,10 @@ impl Renderer {
                 raw.scissor(x as i32, (target.size[1] - 1 - y) as i32, 1, 1);
             }
             raw.clear_color(0.0, 0.0, 0.0, if clear == Clear::All { 1.0 } else { 0.0 });
-            raw.clear(glow::COLOR_BUFFER_BIT | if matches!(clear, Clear::Pixel { depth: false, .. }) { 0 } else { glow::DEPTH_BUFFER_BIT });
+            raw.clear(
+                glow::COLOR_BUFFER_BIT
+                    | if matches!(clear, Clear::Pixel { depth: false, .. }) { 0 } else { glow::DEPTH_BUFFER_BIT },
+            );
         }
     }
 
@@ -215,7 +286,12 @@ impl Renderer {
             self.gl.raw.disable(glow::SCISSOR_TEST);
             self.gl.raw.get_error()
         };
-        (error != glow::NO_ERROR).then(|| Diagnostic::error("driver", format!("the driver reports the GL error {error:#06x}, so the picture may be wrong")))
+        (error != glow::NO_ERROR).then(|| {
+            Diagnostic::error(
+                "driver",
+                format!("the driver reports the GL error {error:#06x}, so the picture may be wrong"),
+            )
+        })
     }
 
     /// Waits until the driver has drawn everything.
@@ -229,14 +305,27 @@ impl Renderer {
 /// one, in order of drawing.
 fn outlines(prepared: &Prepared, mesh: &Mesh, list: &DrawList, view: &View, is_es: bool) -> Vec<Vec<u32>> {
     let outline = |indices: &[u32], raster: &Raster| {
-        let is_shown = |corners: &&[u32; 3]| !frame::is_culled(corners.map(|index| mesh.positions[index as usize]), view.eye(), raster.cull);
+        let is_shown = |corners: &&[u32; 3]| {
+            !frame::is_culled(corners.map(|index| mesh.positions[index as usize]), view.eye(), raster.cull)
+        };
         let each = if raster.polygon_mode == PolygonMode::Line { 6 } else { 3 };
-        indices.as_chunks().0.iter().filter(is_shown).flat_map(|&[a, b, c]| [a, b, c, a, b, c].into_iter().take(each)).collect()
+        indices
+            .as_chunks()
+            .0
+            .iter()
+            .filter(is_shown)
+            .flat_map(|&[a, b, c]| [a, b, c, a, b, c].into_iter().take(each))
+            .collect()
     };
     let mut outlines = Vec::new();
     for batch in list.batches.iter().filter(|_| is_es) {
-        let rasters = prepared.recipes[batch.material].plans.iter().filter_map(|plan| Some(&plan.steps.last()?.pass.raster));
-        outlines.extend(rasters.filter(|raster| raster.polygon_mode != PolygonMode::Fill).map(|raster| outline(&list.indices[batch.indices.clone()], raster)));
+        let rasters =
+            prepared.recipes[batch.material].plans.iter().filter_map(|plan| Some(&plan.steps.last()?.pass.raster));
+        outlines.extend(
+            rasters
+                .filter(|raster| raster.polygon_mode != PolygonMode::Fill)
+                .map(|raster| outline(&list.indices[batch.indices.clone()], raster)),
+        );
     }
     outlines
 }
@@ -255,8 +344,13 @@ struct Drawing<'a> {
 impl Drawing<'_> {
     fn runs(&mut self, name: &str, plan: &Plan, steps: &[ReadyStep], mut runs: Vec<Range<usize>>) {
         if runs.len() > limits::ISOLATED_RUNS {
-            let message = format!("`{name}` carries a result under triangles that overlap in more than {} places, and is wrong at some", limits::ISOLATED_RUNS);
-            self.counts.faults.push(Diagnostic::error("no-plan", message).help("use the shader backend, with all its units"));
+            let message = format!(
+                "`{name}` carries a result under triangles that overlap in more than {} places, and is wrong at some",
+                limits::ISOLATED_RUNS
+            );
+            self.counts
+                .faults
+                .push(Diagnostic::error("no-plan", message).help("use the shader backend, with all its units"));
             runs[limits::ISOLATED_RUNS - 1].end = runs[runs.len() - 1].end;
             runs.truncate(limits::ISOLATED_RUNS);
         }
@@ -297,7 +391,13 @@ impl Drawing<'_> {
                 Input::Carry(carry) => Some(&self.carries[usize::from(*carry)].colour),
             };
             let matrix = if ready.program.is_some() { Mat4::IDENTITY } else { texenv::matrix(stage, view) };
-            self.state.set_unit(context, unit, texture.map(|texture| (texture, setup.parameters.as_slice())), &setup.calls, matrix);
+            self.state.set_unit(
+                context,
+                unit,
+                texture.map(|texture| (texture, setup.parameters.as_slice())),
+                &setup.calls,
+                matrix,
+            );
         }
         self.state.end_units(context, step.pass.stages.len());
         self.state.changes += ready.program.as_ref().map_or(0, |program| program.update(&step.pass, view));

@@ -83,7 +83,14 @@ impl State {
     }
 
     /// Binds `texture` with these parameters, and sets the unit's own state.
-    pub fn set_unit(&mut self, context: &Context, unit: usize, texture: Option<(&Rc<Texture>, &[Call])>, calls: &[Call], matrix: Mat4) {
+    pub fn set_unit(
+        &mut self,
+        context: &Context,
+        unit: usize,
+        texture: Option<(&Rc<Texture>, &[Call])>,
+        calls: &[Call],
+        matrix: Mat4,
+    ) {
         self.units.resize_with(self.units.len().max(unit + 1), Unit::default);
         let mut current = std::mem::take(&mut self.units[unit]);
         let mut change = |action: &dyn Fn()| {
@@ -189,11 +196,17 @@ fn run(context: &Context, unit: usize, call: Call) {
                     run(context, (unit - glow::TEXTURE0) as usize, Call::EnableClientState(gl::TEXTURE_COORD_ARRAY));
                     legacy.TexCoordPointer(2, glow::FLOAT, 0, pointer);
                 }
-                None => run(context, (unit - glow::TEXTURE0) as usize, Call::DisableClientState(gl::TEXTURE_COORD_ARRAY)),
+                None => {
+                    run(context, (unit - glow::TEXTURE0) as usize, Call::DisableClientState(gl::TEXTURE_COORD_ARRAY))
+                }
             },
-            Call::TexParameter(target, name, param) => raw.tex_parameter_f32_slice(target.value, name.value, &floats(param)),
+            Call::TexParameter(target, name, param) => {
+                raw.tex_parameter_f32_slice(target.value, name.value, &floats(param))
+            }
             Call::TexEnv(name, param) => legacy.TexEnvfv(gl::TEXTURE_ENV.value, name.value, floats(param).as_ptr()),
-            Call::TexGen(axis, name, param) => in_eye_space(context, || legacy.TexGenfv(axis.value, name.value, floats(param).as_ptr())),
+            Call::TexGen(axis, name, param) => {
+                in_eye_space(context, || legacy.TexGenfv(axis.value, name.value, floats(param).as_ptr()))
+            }
             Call::Color(colour) => legacy.Color4fv(colour.as_ref().as_ptr()),
             Call::ColorMaterial(name) => legacy.ColorMaterial(glow::FRONT_AND_BACK, name.value),
             Call::Material(name, param) => legacy.Materialfv(glow::FRONT_AND_BACK, name.value, floats(param).as_ptr()),

@@ -37,7 +37,13 @@ pub struct Target {
 
 impl Renderbuffer {
     /// A new buffer, attached to the bound framebuffer.
-    fn attached(gl: &Rc<Gl>, attachment: u32, format: u32, samples: u32, [width, height]: [i32; 2]) -> std::result::Result<Self, String> {
+    fn attached(
+        gl: &Rc<Gl>,
+        attachment: u32,
+        format: u32,
+        samples: u32,
+        [width, height]: [i32; 2],
+    ) -> std::result::Result<Self, String> {
         // SAFETY: the context is current.
         unsafe {
             let buffer = Self(gl.clone(), gl.raw.create_renderbuffer()?);
@@ -56,7 +62,10 @@ impl Renderbuffer {
 
 impl Framebuffer {
     /// A new framebuffer, bound while `attach` fills it.
-    fn new<T>(gl: &Rc<Gl>, attach: impl FnOnce() -> std::result::Result<T, String>) -> std::result::Result<(Self, T), String> {
+    fn new<T>(
+        gl: &Rc<Gl>,
+        attach: impl FnOnce() -> std::result::Result<T, String>,
+    ) -> std::result::Result<(Self, T), String> {
         // SAFETY: the context is current.
         unsafe {
             let framebuffer = Self(gl.clone(), gl.raw.create_framebuffer()?);
@@ -75,27 +84,65 @@ impl Target {
         Self::sharing_depth(gl, size, precision, None)
     }
 
-    pub(super) fn sharing_depth(gl: &Rc<Gl>, size: [u32; 2], precision: Precision, other: Option<&Self>) -> Result<Self> {
-        let failed = |cause| Error::platform(format!("the driver cannot draw a picture of {}x{}: {cause}", size[0], size[1]), "Ask for a smaller --size, or less --msaa.");
+    pub(super) fn sharing_depth(
+        gl: &Rc<Gl>,
+        size: [u32; 2],
+        precision: Precision,
+        other: Option<&Self>,
+    ) -> Result<Self> {
+        let failed = |cause| {
+            Error::platform(
+                format!("the driver cannot draw a picture of {}x{}: {cause}", size[0], size[1]),
+                "Ask for a smaller --size, or less --msaa.",
+            )
+        };
         if size.iter().any(|&side| side > gl.info.picture_side) {
             return Err(failed(format!("its limit is {} a side", gl.info.picture_side)));
         }
         let is_fine = precision == Precision::Fine && gl.info.driver.carry_bits == 16;
-        let (internal, kind) = if is_fine { (glow::RGBA16, glow::UNSIGNED_SHORT) } else { (glow::RGBA8, glow::UNSIGNED_BYTE) };
-        let (sides @ [width, height], colour) = (size.map(|side| side as i32), Texture::empty(gl, Kind::D2).map_err(failed)?);
-        let depth_buffer = |samples| Renderbuffer::attached(gl, glow::DEPTH_ATTACHMENT, glow::DEPTH_COMPONENT24, samples, sides);
+        let (internal, kind) =
+            if is_fine { (glow::RGBA16, glow::UNSIGNED_SHORT) } else { (glow::RGBA8, glow::UNSIGNED_BYTE) };
+        let (sides @ [width, height], colour) =
+            (size.map(|side| side as i32), Texture::empty(gl, Kind::D2).map_err(failed)?);
+        let depth_buffer =
+            |samples| Renderbuffer::attached(gl, glow::DEPTH_ATTACHMENT, glow::DEPTH_COMPONENT24, samples, sides);
         let attach_plain = || {
             // SAFETY: the context is current, and the texture and the framebuffer are bound.
             unsafe {
-                gl.raw.tex_image_2d(glow::TEXTURE_2D, 0, internal as i32, width, height, 0, glow::RGBA, kind, PixelUnpackData::Slice(None));
-                gl.raw.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, Some(colour.raw), 0);
+                gl.raw.tex_image_2d(
+                    glow::TEXTURE_2D,
+                    0,
+                    internal as i32,
+                    width,
+                    height,
+                    0,
+                    glow::RGBA,
+                    kind,
+                    PixelUnpackData::Slice(None),
+                );
+                gl.raw.framebuffer_texture_2d(
+                    glow::FRAMEBUFFER,
+                    glow::COLOR_ATTACHMENT0,
+                    glow::TEXTURE_2D,
+                    Some(colour.raw),
+                    0,
+                );
             }
-            other.inspect(|other| other.depth.attach(glow::DEPTH_ATTACHMENT)).map_or_else(|| depth_buffer(0).map(Rc::new), |other| Ok(other.depth.clone()))
+            other
+                .inspect(|other| other.depth.attach(glow::DEPTH_ATTACHMENT))
+                .map_or_else(|| depth_buffer(0).map(Rc::new), |other| Ok(other.depth.clone()))
         };
         let (plain, depth) = Framebuffer::new(gl, attach_plain).map_err(failed)?;
-        let samples = if let Precision::Picture(samples @ 2..) = precision { Some(samples.min(gl.info.samples)) } else { None };
-        let attach_sampled = |samples| Ok([Renderbuffer::attached(gl, glow::COLOR_ATTACHMENT0, glow::RGBA8, samples, sides)?, depth_buffer(samples)?]);
-        let sampled = samples.map(|samples| Framebuffer::new(gl, || attach_sampled(samples))).transpose().map_err(failed)?;
+        let samples =
+            if let Precision::Picture(samples @ 2..) = precision { Some(samples.min(gl.info.samples)) } else { None };
+        let attach_sampled = |samples| {
+            Ok([
+                Renderbuffer::attached(gl, glow::COLOR_ATTACHMENT0, glow::RGBA8, samples, sides)?,
+                depth_buffer(samples)?,
+            ])
+        };
+        let sampled =
+            samples.map(|samples| Framebuffer::new(gl, || attach_sampled(samples))).transpose().map_err(failed)?;
         Ok(Self { size, precision, colour: Rc::new(colour), plain, depth, sampled })
     }
 
@@ -106,7 +153,8 @@ impl Target {
 
     /// Makes it the one that is drawn into, with its samples or without.
     pub(super) fn bind(&self, with_samples: bool) {
-        let Framebuffer(gl, framebuffer) = self.sampled.as_ref().filter(|_| with_samples).map_or(&self.plain, |(sampled, _)| sampled);
+        let Framebuffer(gl, framebuffer) =
+            self.sampled.as_ref().filter(|_| with_samples).map_or(&self.plain, |(sampled, _)| sampled);
         // SAFETY: the context is current.
         unsafe {
             gl.raw.bind_framebuffer(glow::FRAMEBUFFER, Some(*framebuffer));
@@ -120,7 +168,18 @@ impl Target {
         unsafe {
             raw.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(from.1));
             raw.bind_framebuffer(glow::DRAW_FRAMEBUFFER, to.map(|to| to.1));
-            raw.blit_framebuffer(left, 0, right, height, x + left, y, x + right, y + height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+            raw.blit_framebuffer(
+                left,
+                0,
+                right,
+                height,
+                x + left,
+                y,
+                x + right,
+                y + height,
+                glow::COLOR_BUFFER_BIT,
+                glow::NEAREST,
+            );
             raw.bind_framebuffer(glow::FRAMEBUFFER, to.map(|to| to.1));
         }
     }
@@ -140,7 +199,17 @@ impl Target {
         assert_eq!(bytes.len(), width as usize * height as usize * if kind == glow::UNSIGNED_BYTE { 4 } else { 8 });
         self.bind(false);
         // SAFETY: the context is current, and `bytes` has room for the pixels, whose rows need no padding.
-        unsafe { self.plain.0.raw.read_pixels(x as i32, y as i32, width as i32, height as i32, glow::RGBA, kind, PixelPackData::Slice(Some(bytes))) };
+        unsafe {
+            self.plain.0.raw.read_pixels(
+                x as i32,
+                y as i32,
+                width as i32,
+                height as i32,
+                glow::RGBA,
+                kind,
+                PixelPackData::Slice(Some(bytes)),
+            )
+        };
     }
 
     /// All pixels, top row first.

@@ -38,7 +38,11 @@ impl Storage {
     pub const PLAIN: Self = Self { format: Some(Format::Rgba), mip_levels: None, copy: 0 };
 
     pub fn of(lookup: &Lookup, copy: usize) -> Self {
-        Self { format: lookup.sampler.compare.is_none().then(|| lookup.format()), mip_levels: lookup.texture.mip_levels, copy }
+        Self {
+            format: lookup.sampler.compare.is_none().then(|| lookup.format()),
+            mip_levels: lookup.texture.mip_levels,
+            copy,
+        }
     }
 }
 
@@ -86,7 +90,8 @@ impl Texture {
         unsafe {
             let raw = gl.raw.create_texture()?;
             gl.raw.bind_texture(kind.gl().value, Some(raw));
-            for (name, value) in [(glow::TEXTURE_MIN_FILTER, glow::NEAREST), (glow::TEXTURE_MAG_FILTER, glow::NEAREST)] {
+            for (name, value) in [(glow::TEXTURE_MIN_FILTER, glow::NEAREST), (glow::TEXTURE_MAG_FILTER, glow::NEAREST)]
+            {
                 gl.raw.tex_parameter_i32(kind.gl().value, name, value as i32);
             }
             Ok(Self { gl: gl.clone(), raw, kind, parameters: RefCell::default(), reduced: None })
@@ -95,17 +100,25 @@ impl Texture {
 
     fn upload(gl: &Rc<Gl>, image: &Image, storage: Storage) -> Result<Self, String> {
         let kind = gl.info.driver.dialect.stores(image.kind);
-        let side = gl.info.texture_sides[[Kind::D3, Kind::Cube].iter().position(|&own| own == kind).map_or(0, |index| index + 1)];
-        let first = image.level_within(side).ok_or_else(|| format!("a texture is larger than the driver's limit of {side}"))?;
+        let side = gl.info.texture_sides
+            [[Kind::D3, Kind::Cube].iter().position(|&own| own == kind).map_or(0, |index| index + 1)];
+        let first =
+            image.level_within(side).ok_or_else(|| format!("a texture is larger than the driver's limit of {side}"))?;
         if kind == Kind::Array && image.size[2] > gl.info.array_layers {
             return Err(format!("an array has more layers than the driver's limit of {}", gl.info.array_layers));
         }
         let last = storage.mip_levels.map_or(usize::MAX, |levels| levels as usize).clamp(first, image.levels.len() - 1);
         let mut texture = Self::empty(gl, kind)?;
         texture.reduced = (first > 0).then(|| image.level_size(first));
-        let (internal, swizzle) = storage.format.map_or((glow::DEPTH_COMPONENT16, None), |format| internal_format(format, gl.info.flavour));
-        let swizzles = [glow::TEXTURE_SWIZZLE_R, glow::TEXTURE_SWIZZLE_G, glow::TEXTURE_SWIZZLE_B, glow::TEXTURE_SWIZZLE_A];
-        for (name, value) in swizzles.into_iter().zip(swizzle.into_iter().flatten()).chain([(glow::TEXTURE_MAX_LEVEL, (last - first) as u32)]) {
+        let (internal, swizzle) =
+            storage.format.map_or((glow::DEPTH_COMPONENT16, None), |format| internal_format(format, gl.info.flavour));
+        let swizzles =
+            [glow::TEXTURE_SWIZZLE_R, glow::TEXTURE_SWIZZLE_G, glow::TEXTURE_SWIZZLE_B, glow::TEXTURE_SWIZZLE_A];
+        for (name, value) in swizzles
+            .into_iter()
+            .zip(swizzle.into_iter().flatten())
+            .chain([(glow::TEXTURE_MAX_LEVEL, (last - first) as u32)])
+        {
             // SAFETY: the context is current, and the texture is bound.
             unsafe { gl.raw.tex_parameter_i32(kind.gl().value, name, value as i32) };
         }
@@ -124,14 +137,17 @@ impl Texture {
 
     fn store(&self, level: usize, size: [u32; 3], [internal, layout, kind]: [u32; 3], texels: &[u8]) {
         let (raw, target, level, internal) = (&self.gl.raw, self.kind.gl().value, level as i32, internal as i32);
-        let ([width, height, layers], data) = (size.map(|side| side as i32), |texels| PixelUnpackData::Slice(Some(texels)));
+        let ([width, height, layers], data) =
+            (size.map(|side| side as i32), |texels| PixelUnpackData::Slice(Some(texels)));
         // SAFETY: the context is current, the texture is bound, and `texels` holds `size` tightly packed.
         unsafe {
             raw.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
             match self.kind {
                 Kind::D1 => raw.tex_image_1d(target, level, internal, width, 0, layout, kind, data(texels)),
                 Kind::D2 => raw.tex_image_2d(target, level, internal, width, height, 0, layout, kind, data(texels)),
-                Kind::D3 | Kind::Array => raw.tex_image_3d(target, level, internal, width, height, layers, 0, layout, kind, data(texels)),
+                Kind::D3 | Kind::Array => {
+                    raw.tex_image_3d(target, level, internal, width, height, layers, 0, layout, kind, data(texels))
+                }
                 Kind::Cube => {
                     for (face, texels) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(texels.chunks(texels.len() / 6)) {
                         raw.tex_image_2d(face, level, internal, width, height, 0, layout, kind, data(texels));

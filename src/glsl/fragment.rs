@@ -2,7 +2,9 @@
 
 use super::{Shader, Uniform, primary_varies, reads_primary, sampling};
 use crate::driver::Dialect;
-use crate::material::{Arg, Combine, Compare, FogMode, Function, Input, Operation, Pass, Register, Scale, Source, Stage};
+use crate::material::{
+    Arg, Combine, Compare, FogMode, Function, Input, Operation, Pass, Register, Scale, Source, Stage,
+};
 use crate::names::Choice;
 
 pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader) {
@@ -42,7 +44,8 @@ pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader) {
 fn block(pass: &Pass, unit: usize, stage: &Stage, out: &mut Shader) {
     let combiner = stage.combiner();
     let constant = combiner.reads(Source::Constant).then(|| out.uniform(Uniform::Constant(unit))).unwrap_or_default();
-    let texel = |unit: usize| if pass.stages[unit].input == Input::None { "vec4(1.0)".into() } else { format!("texel{unit}") };
+    let texel =
+        |unit: usize| if pass.stages[unit].input == Input::None { "vec4(1.0)".into() } else { format!("texel{unit}") };
     let read = |arg: &Arg, is_alpha: bool| {
         let source = match arg.source {
             Source::Texture => texel(unit),
@@ -52,17 +55,36 @@ fn block(pass: &Pass, unit: usize, stage: &Stage, out: &mut Shader) {
             Source::Previous => "previous".into(),
             Source::Spare => "spare".into(),
         };
-        let part = if is_alpha { "a" } else if arg.operand.is_alpha() { "aaa" } else { "rgb" };
+        let part = if is_alpha {
+            "a"
+        } else if arg.operand.is_alpha() {
+            "aaa"
+        } else {
+            "rgb"
+        };
         if arg.operand.is_inverted() { format!("(1.0 - {source}.{part})") } else { format!("{source}.{part}") }
     };
-    let half = |combine: &Combine, is_alpha| expression(combine, &combine.args().iter().map(|arg| read(arg, is_alpha)).collect::<Vec<_>>());
+    let half = |combine: &Combine, is_alpha| {
+        expression(combine, &combine.args().iter().map(|arg| read(arg, is_alpha)).collect::<Vec<_>>())
+    };
     let (rgb, alpha) = (half(&combiner.rgb, false), half(&combiner.for_alpha(), combiner.uses_alpha()));
     let is_scalar = matches!(combiner.rgb.function, Function::Dot3Rgb | Function::Dot3Rgba);
     let result = if is_scalar { format!("vec4(vec3({rgb}), {alpha})") } else { format!("vec4({rgb}, {alpha})") };
-    let format = if matches!(stage.env.operation, Operation::Classic(_)) { format!(" on {}", stage.format().gl()) } else { String::new() };
+    let format = if matches!(stage.env.operation, Operation::Classic(_)) {
+        format!(" on {}", stage.format().gl())
+    } else {
+        String::new()
+    };
     let register = if stage.env.output == Register::Spare { "spare" } else { "previous" };
-    let stays_in_range = |half: &Combine| half.scale == Scale::One && matches!(half.function, Function::Replace | Function::Modulate | Function::Interpolate);
-    let result = if stays_in_range(&combiner.rgb) && stays_in_range(&combiner.alpha) { result } else { format!("clamp({result}, 0.0, 1.0)") };
+    let stays_in_range = |half: &Combine| {
+        half.scale == Scale::One
+            && matches!(half.function, Function::Replace | Function::Modulate | Function::Interpolate)
+    };
+    let result = if stays_in_range(&combiner.rgb) && stays_in_range(&combiner.alpha) {
+        result
+    } else {
+        format!("clamp({result}, 0.0, 1.0)")
+    };
     out.main.push(format!("// Unit {unit}: {}{format}\n{register} = {result};", stage.env.operation.gl()));
 }
 
@@ -106,10 +128,16 @@ fn after_stages(pass: &Pass, out: &mut Shader) {
             FogMode::Exp => format!("exp(-{range}.x * v_depth)"),
             FogMode::Exp2 => format!("exp(-{range}.x * {range}.x * v_depth * v_depth)"),
         };
-        out.main.push(format!("// Fog: {}\nprevious.rgb = mix({colour}, previous.rgb, clamp({clear}, 0.0, 1.0));\n", fog.mode.gl()));
+        out.main.push(format!(
+            "// Fog: {}\nprevious.rgb = mix({colour}, previous.rgb, clamp({clear}, 0.0, 1.0));\n",
+            fog.mode.gl()
+        ));
     }
     if let Some(test) = pass.alpha_test {
         let passes = comparison(test.compare, "round(previous.a * 255.0)", &out.uniform(Uniform::AlphaReference));
-        out.main.push(format!("// The alpha test: {}, in bytes as GL does it\nif (!({passes})) discard;\n", test.compare.gl()));
+        out.main.push(format!(
+            "// The alpha test: {}, in bytes as GL does it\nif (!({passes})) discard;\n",
+            test.compare.gl()
+        ));
     }
 }

@@ -39,7 +39,11 @@ pub fn write(pass: &Pass, dialect: Dialect) -> Shaders {
     vertex::write(pass, dialect, &mut vertex, &mut varyings);
     fragment::write(pass, dialect, &mut fragment);
     let uniforms = [vertex.uniforms.as_slice(), &fragment.uniforms].concat();
-    Shaders { vertex: vertex.finish(dialect, &varyings, "out"), fragment: fragment.finish(dialect, &varyings, "in"), uniforms }
+    Shaders {
+        vertex: vertex.finish(dialect, &varyings, "out"),
+        fragment: fragment.finish(dialect, &varyings, "in"),
+        uniforms,
+    }
 }
 
 /// Whether the fragment shader needs the primary colour.

@@ -25,7 +25,8 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
         Kind::Cube => "samplerCube",
         Kind::Array => "sampler2DArray",
     };
-    out.declarations.push(format!("uniform {}{sampler_type} sampler{unit};", if dialect.is_es { "highp " } else { "" }));
+    out.declarations
+        .push(format!("uniform {}{sampler_type} sampler{unit};", if dialect.is_es { "highp " } else { "" }));
     let ((vector, part), mut at) = (coordinate_type(lookup), format!("v_coord{unit}"));
     if divides(lookup) {
         out.main.push(format!("{vector} at{unit} = {at}.{part} / {at}.w;"));
@@ -58,7 +59,13 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
 
 /// `GL_CLAMP` is the border mode with the coordinate held inside. Gives the name of that coordinate.
 fn clamp(unit: usize, lookup: &Lookup, at: &str, out: &mut Shader) -> String {
-    let axes: String = lookup.wraps().iter().zip("xyz".chars()).filter(|&(&wrap, _)| wrap == Wrap::Clamp).map(|(_, axis)| axis).collect();
+    let axes: String = lookup
+        .wraps()
+        .iter()
+        .zip("xyz".chars())
+        .filter(|&(&wrap, _)| wrap == Wrap::Clamp)
+        .map(|(_, axis)| axis)
+        .collect();
     if axes.is_empty() {
         return at.to_owned();
     }
@@ -68,29 +75,56 @@ fn clamp(unit: usize, lookup: &Lookup, at: &str, out: &mut Shader) -> String {
 }
 
 /// The texel as a blend of edge texels and the border colour.
-fn bordered(unit: usize, lookup: &Lookup, [at, clamped]: [&str; 2], bias: Option<String>, fetch: &dyn Fn(&str) -> String, out: &mut Shader) -> String {
+fn bordered(
+    unit: usize,
+    lookup: &Lookup,
+    [at, clamped]: [&str; 2],
+    bias: Option<String>,
+    fetch: &dyn Fn(&str) -> String,
+    out: &mut Shader,
+) -> String {
     let (sampler, axes) = (&lookup.sampler, lookup.texture.kind.axes());
-    let padded = |vector: &str, filler: &str| format!("vec3({vector}.{}{})", &"xyz"[..axes], format!(", {filler}").repeat(3 - axes));
-    let is_bordered = |axis: usize| if matches!(lookup.wraps().get(axis), Some(Wrap::Clamp | Wrap::Border)) { "1.0" } else { "0.0" };
+    let padded = |vector: &str, filler: &str| {
+        format!("vec3({vector}.{}{})", &"xyz"[..axes], format!(", {filler}").repeat(3 - axes))
+    };
+    let is_bordered =
+        |axis: usize| if matches!(lookup.wraps().get(axis), Some(Wrap::Clamp | Wrap::Border)) { "1.0" } else { "0.0" };
     let (mut border, last) = (out.uniform(Uniform::Border(unit)), out.uniform(Uniform::LastLevel(unit)));
     if let Some(compare) = sampler.compare {
-        border = format!("vec4(vec3({}), 1.0)", fragment::comparison(compare, &format!("clamp({at}.z, 0.0, 1.0)"), &format!("{border}.r")));
+        border = format!(
+            "vec4(vec3({}), 1.0)",
+            fragment::comparison(compare, &format!("clamp({at}.z, 0.0, 1.0)"), &format!("{border}.r"))
+        );
     }
     let (within, between) = sampler.min.parts();
     let (size, lod, level) = (format!("size{unit}"), format!("lod{unit}"), format!("level{unit}"));
     out.include(include_str!("../../shaders/border.glsl"));
     out.main.push(format!("vec3 {size} = {};", padded(&format!("textureSize(sampler{unit}, 0)"), "1")));
-    out.main.push(format!("float {lod} = level_of_detail({} * {size}) + {};", padded(at, "0.0"), bias.as_deref().unwrap_or("0.0")));
-    out.main.push(format!("float {level} = clamp({lod}, 0.0, min({last}, floor(log2(max({size}.x, max({size}.y, {size}.z))))));"));
+    out.main.push(format!(
+        "float {lod} = level_of_detail({} * {size}) + {};",
+        padded(at, "0.0"),
+        bias.as_deref().unwrap_or("0.0")
+    ));
+    out.main.push(format!(
+        "float {level} = clamp({lod}, 0.0, min({last}, floor(log2(max({size}.x, max({size}.y, {size}.z))))));"
+    ));
     let one_level = |whole: &str| {
         let is_linear = format!("{lod} > 0.0 ? {} : {}", within == MagFilter::Linear, sampler.mag == MagFilter::Linear);
-        let share = format!("inside({}, {size}, {whole}, vec3({}), {is_linear})", padded(clamped, "0.5"), [0, 1, 2].map(is_bordered).join(", "));
+        let share = format!(
+            "inside({}, {size}, {whole}, vec3({}), {is_linear})",
+            padded(clamped, "0.5"),
+            [0, 1, 2].map(is_bordered).join(", ")
+        );
         // A hair above a whole level, so that the sampler takes its minification filter.
         format!("mix({border}, {}, {share})", fetch(&format!("{lod} > 0.0 ? {whole} + 0.002 : -1.0")))
     };
     match between {
         None => one_level("0.0"),
         Some(MagFilter::Nearest) => one_level(&format!("ceil({level} - 0.5)")),
-        Some(MagFilter::Linear) => format!("mix(\n    {},\n    {},\n    fract({level}))", one_level(&format!("floor({level})")), one_level(&format!("ceil({level})"))),
+        Some(MagFilter::Linear) => format!(
+            "mix(\n    {},\n    {},\n    fract({level}))",
+            one_level(&format!("floor({level})")),
+            one_level(&format!("ceil({level})"))
+        ),
     }
 }

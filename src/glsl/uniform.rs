@@ -44,7 +44,8 @@ pub enum Value {
 
 impl std::fmt::Display for Value {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let list = |values: &[f32]| values.iter().map(|value| format!("{:?}", value + 0.0)).collect::<Vec<_>>().join(", ");
+        let list =
+            |values: &[f32]| values.iter().map(|value| format!("{:?}", value + 0.0)).collect::<Vec<_>>().join(", ");
         match self {
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Vec3(value) => write!(f, "vec3({})", list(value.as_ref())),
@@ -102,13 +103,17 @@ impl Uniform {
             Self::Shininess => Value::Float(lit.shininess),
             Self::PointSize => Value::Float(pass.raster.point_size),
             Self::Matrix(unit) => Value::Mat4(lookup(unit).coords.matrix(view.time, view.to_eye)),
-            Self::Plane { unit, axis } => Value::Vec4(lookup(unit).coords.texgen()[axis].and_then(TexGen::plane).unwrap_or_default()),
+            Self::Plane { unit, axis } => {
+                Value::Vec4(lookup(unit).coords.texgen()[axis].and_then(TexGen::plane).unwrap_or_default())
+            }
             Self::Constant(unit) => Value::Vec4(unit_range(pass.stages[unit].env.constant)),
             Self::Bias(unit) => Value::Float(lookup(unit).sampler.lod_bias),
             Self::Border(unit) => Value::Vec4(lookup(unit).format().read(unit_range(lookup(unit).sampler.border))),
             Self::LastLevel(unit) => Value::Float(lookup(unit).texture.mip_levels.unwrap_or(1000) as f32),
             Self::FogColour => Value::Vec3(pass.fog.map_or(Vec3::ZERO, |fog| fog.colour.clamp(Vec3::ZERO, Vec3::ONE))),
-            Self::FogRange => Value::Vec3(pass.fog.map_or(Vec3::ZERO, |fog| Vec3::new(fog.density, fog.start, fog.end))),
+            Self::FogRange => {
+                Value::Vec3(pass.fog.map_or(Vec3::ZERO, |fog| Vec3::new(fog.density, fog.start, fog.end)))
+            }
             Self::AlphaReference => Value::Float(pass.alpha_test.map_or(0.0, |test| test.reference.into())),
         }
     }

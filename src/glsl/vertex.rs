@@ -7,7 +7,8 @@ use crate::material::{Lighting, Lookup, Pass, PolygonMode, TexGen, Track};
 
 pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader, varyings: &mut Listing) {
     let lookups = || pass.stages.iter().enumerate().filter_map(|(unit, stage)| Some((unit, stage.lookup()?)));
-    let generates = |wanted: fn(&TexGen) -> bool| lookups().any(|(_, lookup)| lookup.coords.texgen().iter().flatten().any(wanted));
+    let generates =
+        |wanted: fn(&TexGen) -> bool| lookups().any(|(_, lookup)| lookup.coords.texgen().iter().flatten().any(wanted));
     out.declarations.push("invariant gl_Position; // Later passes must hit the same depths.");
     attribute(out, location::POSITION, "vec4", "position");
     let to_clip = out.uniform(Uniform::ToClip);
@@ -59,7 +60,8 @@ fn colour(pass: &Pass, out: &mut Shader) -> String {
 fn lighting(pass: &Pass, lit: &Lighting, out: &mut Shader, varyings: &mut Listing) {
     let part = |out: &mut Shader, track, own| if lit.tracks(track) { colour(pass, out) } else { out.uniform(own) };
     let [emission, ambient, diffuse] =
-        [(Track::Emission, Uniform::Emission), (Track::Ambient, Uniform::Ambient), (Track::Diffuse, Uniform::Diffuse)].map(|(track, own)| part(out, track, own));
+        [(Track::Emission, Uniform::Emission), (Track::Ambient, Uniform::Ambient), (Track::Diffuse, Uniform::Diffuse)]
+            .map(|(track, own)| part(out, track, own));
     let (scene_ambient, shininess) = (out.uniform(Uniform::SceneAmbient), out.uniform(Uniform::Shininess));
     let [first, second] = [0, 1].map(|light| out.uniform(Uniform::LightColour(light)));
     out.include(include_str!("../../shaders/lighting.glsl"));
@@ -74,7 +76,9 @@ fn lighting(pass: &Pass, lit: &Lighting, out: &mut Shader, varyings: &mut Listin
     if pass.has_specular() {
         let specular = part(out, Track::Specular, Uniform::Specular);
         varyings.push(format!("{}@ vec3 v_specular;", interpolation(pass)));
-        out.main.push(format!("v_specular = clamp({specular}.rgb * (share0.y * {first} + share1.y * {second}), 0.0, 1.0);"));
+        out.main.push(format!(
+            "v_specular = clamp({specular}.rgb * (share0.y * {first} + share1.y * {second}), 0.0, 1.0);"
+        ));
     }
 }
 
@@ -96,7 +100,9 @@ fn coordinates(unit: usize, lookup: &Lookup, out: &mut Shader, varyings: &mut Li
         (None, "w") => "1.0".into(),
         (None, name) => format!("uv{set}.{name}"),
     };
-    let strq = std::array::from_fn::<_, 4, _>(component).join(", ").replace(&format!("uv{set}.x, uv{set}.y"), &format!("uv{set}"));
+    let strq = std::array::from_fn::<_, 4, _>(component)
+        .join(", ")
+        .replace(&format!("uv{set}.x, uv{set}.y"), &format!("uv{set}"));
     let matrix = out.uniform(Uniform::Matrix(unit));
     let (kind, part) = if sampling::divides(lookup) { ("vec4", "xyzw") } else { sampling::coordinate_type(lookup) };
     varyings.unit = Some(unit);

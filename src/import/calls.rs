@@ -30,10 +30,28 @@ impl Call<'_> {
     }
 
     pub fn values(&self, index: usize) -> Outcome<Vec<f64>> {
-        let unknown = || Diagnostic::warning("skipped", format!("this `{}` is skipped, as its argument {}, `{}`, is no constant", self.name, index + 1, self.text(index)));
-        self.args.get(index).and_then(|arg| expression::evaluate(arg, self.constants)).filter(|values| !values.is_empty()).ok_or_else(|| {
-            if self.text(index).starts_with("GL_") { unknown().suggest(&self.text(index), gl::ALL.iter().map(|name| name.text)) } else { unknown() }
-        })
+        let unknown = || {
+            Diagnostic::warning(
+                "skipped",
+                format!(
+                    "this `{}` is skipped, as its argument {}, `{}`, is no constant",
+                    self.name,
+                    index + 1,
+                    self.text(index)
+                ),
+            )
+        };
+        self.args
+            .get(index)
+            .and_then(|arg| expression::evaluate(arg, self.constants))
+            .filter(|values| !values.is_empty())
+            .ok_or_else(|| {
+                if self.text(index).starts_with("GL_") {
+                    unknown().suggest(&self.text(index), gl::ALL.iter().map(|name| name.text))
+                } else {
+                    unknown()
+                }
+            })
     }
 
     pub fn number(&self, index: usize) -> Outcome<f32> {
@@ -47,7 +65,9 @@ impl Call<'_> {
     /// `N` numbers from argument `first` on, in one array or one by one.
     pub fn numbers<const N: usize>(&self, first: usize) -> Outcome<[f32; N]> {
         let values = (first..self.args.len()).map(|index| self.values(index)).collect::<Outcome<Vec<_>>>()?.concat();
-        let enough = values.first_chunk().ok_or_else(|| Diagnostic::warning("skipped", format!("this `{}` is skipped, as it needs {N} numbers", self.name)))?;
+        let enough = values.first_chunk().ok_or_else(|| {
+            Diagnostic::warning("skipped", format!("this `{}` is skipped, as it needs {N} numbers", self.name))
+        })?;
         Ok(enough.map(|value| value as f32))
     }
 
@@ -79,20 +99,35 @@ impl Machine<'_> {
     pub fn call(&mut self, call: &Call) -> Outcome<bool> {
         let name = expression::without_vendor(call.name).to_ascii_lowercase();
         let function = name.strip_prefix("gl").unwrap_or(&name);
-        let is_known = self.unit_call(function, call)? || self.colour_call(function, call)? || self.raster_call(function, call)?;
+        let is_known =
+            self.unit_call(function, call)? || self.colour_call(function, call)? || self.raster_call(function, call)?;
         self.has_calls |= is_known;
         Ok(is_known || self.flow_call(function, call)?)
     }
 
     fn flow_call(&mut self, function: &str, call: &Call) -> Outcome<bool> {
         match function {
-            "draw" | "end" | "drawarrays" | "drawelements" | "drawrangeelements" | "calllist" => self.draw(function == "draw")?,
+            "draw" | "end" | "drawarrays" | "drawelements" | "drawrangeelements" | "calllist" => {
+                self.draw(function == "draw")?
+            }
             "pushattrib" if self.saved.len() < crate::limits::NESTING => self.saved.push(self.state.clone()),
-            "popattrib" => self.state = self.saved.pop().ok_or_else(|| call.refused(gl::STACK_UNDERFLOW, "nothing was pushed"))?,
-            "draw_into" => return Err(Diagnostic::error("skipped", "passes that carry their result in a texture cannot be imported; keep their script")),
+            "popattrib" => {
+                self.state = self.saved.pop().ok_or_else(|| call.refused(gl::STACK_UNDERFLOW, "nothing was pushed"))?
+            }
+            "draw_into" => {
+                return Err(Diagnostic::error(
+                    "skipped",
+                    "passes that carry their result in a texture cannot be imported; keep their script",
+                ));
+            }
             // Geometry and housekeeping, which a material has no part in.
-            "begin" | "pushclientattrib" | "popclientattrib" | "gentextures" | "generatemipmap" | "pixelstorei" | "disableclientstate" | "enableclientstate" => {}
-            _ => return Ok(["vertex", "normal", "texcoord", "multitexcoord", "colorpointer"].iter().any(|kind| function.starts_with(kind))),
+            "begin" | "pushclientattrib" | "popclientattrib" | "gentextures" | "generatemipmap" | "pixelstorei"
+            | "disableclientstate" | "enableclientstate" => {}
+            _ => {
+                return Ok(["vertex", "normal", "texcoord", "multitexcoord", "colorpointer"]
+                    .iter()
+                    .any(|kind| function.starts_with(kind)));
+            }
         }
         Ok(true)
     }
@@ -108,12 +143,18 @@ impl Machine<'_> {
                     "us" => 65_535.0,
                     _ => return Ok(false),
                 };
-                state.pass.colour = Some(if function.starts_with("color3") { (Vec3::from(call.numbers(0)?) / full).extend(1.0) } else { Vec4::from(call.numbers(0)?) / full });
+                state.pass.colour = Some(if function.starts_with("color3") {
+                    (Vec3::from(call.numbers(0)?) / full).extend(1.0)
+                } else {
+                    Vec4::from(call.numbers(0)?) / full
+                });
             }
             "colormaterial" => state.track = call.choice(1)?,
             "shademodel" => state.pass.shading = call.choice(0)?,
             "materialf" | "materialfv" | "materiali" if call.name_value(1)? == gl::SHININESS.value => {
-                state.lighting.shininess = Some(call.number(2)?).filter(|power| (0.0..=128.0).contains(power)).ok_or_else(|| call.refused(gl::INVALID_VALUE, "shininess is 0 to 128"))?;
+                state.lighting.shininess = Some(call.number(2)?)
+                    .filter(|power| (0.0..=128.0).contains(power))
+                    .ok_or_else(|| call.refused(gl::INVALID_VALUE, "shininess is 0 to 128"))?;
             }
             "materialfv" => {
                 let (lit, colour) = (&mut state.lighting, call.colour(2)?);
@@ -128,16 +169,29 @@ impl Machine<'_> {
             // The one light model that materials have.
             "lightmodeli" | "lightmodelf" => {
                 let setting = (call.name_value(0)?, call.name_value(1)?);
-                return Ok([(gl::LIGHT_MODEL_LOCAL_VIEWER.value, 1), (gl::LIGHT_MODEL_COLOR_CONTROL.value, gl::SEPARATE_SPECULAR_COLOR.value)].contains(&setting));
+                return Ok([
+                    (gl::LIGHT_MODEL_LOCAL_VIEWER.value, 1),
+                    (gl::LIGHT_MODEL_COLOR_CONTROL.value, gl::SEPARATE_SPECULAR_COLOR.value),
+                ]
+                .contains(&setting));
             }
-            "fogi" | "fogf" | "fogfv" => match call.one_of(0, &[gl::FOG_MODE, gl::FOG_COLOR, gl::FOG_DENSITY, gl::FOG_START, gl::FOG_END])? {
-                gl::FOG_MODE => state.fog.mode = call.choice(1)?,
-                gl::FOG_COLOR => state.fog.colour = call.numbers(1)?.into(),
-                gl::FOG_DENSITY => state.fog.density = Some(call.number(1)?).filter(|density| *density >= 0.0).ok_or_else(|| call.refused(gl::INVALID_VALUE, "the density is negative"))?,
-                gl::FOG_START => state.fog.start = call.number(1)?,
-                _ => state.fog.end = call.number(1)?,
-            },
-            "alphafunc" => state.alpha_test = AlphaTest { compare: call.choice(0)?, reference: (call.number(1)? * 255.0).round() as u8 },
+            "fogi" | "fogf" | "fogfv" => {
+                match call.one_of(0, &[gl::FOG_MODE, gl::FOG_COLOR, gl::FOG_DENSITY, gl::FOG_START, gl::FOG_END])? {
+                    gl::FOG_MODE => state.fog.mode = call.choice(1)?,
+                    gl::FOG_COLOR => state.fog.colour = call.numbers(1)?.into(),
+                    gl::FOG_DENSITY => {
+                        state.fog.density = Some(call.number(1)?)
+                            .filter(|density| *density >= 0.0)
+                            .ok_or_else(|| call.refused(gl::INVALID_VALUE, "the density is negative"))?
+                    }
+                    gl::FOG_START => state.fog.start = call.number(1)?,
+                    _ => state.fog.end = call.number(1)?,
+                }
+            }
+            "alphafunc" => {
+                state.alpha_test =
+                    AlphaTest { compare: call.choice(0)?, reference: (call.number(1)? * 255.0).round() as u8 }
+            }
             _ => return Ok(false),
         }
         Ok(true)
@@ -148,16 +202,31 @@ impl Machine<'_> {
         let last = call.args.len().saturating_sub(1);
         let factors = |first: usize, old: BlendChannel| {
             let for_destination = &crate::material::Factor::ALL[..14];
-            Ok(BlendChannel { src: call.choice(first)?, dst: call.among(first + 1, for_destination, Choice::gl)?, ..old })
+            Ok(BlendChannel {
+                src: call.choice(first)?,
+                dst: call.among(first + 1, for_destination, Choice::gl)?,
+                ..old
+            })
         };
-        let size = || Some(call.number(0)?).filter(|size| *size > 0.0).ok_or_else(|| call.refused(gl::INVALID_VALUE, "it must be above 0"));
+        let size = || {
+            Some(call.number(0)?)
+                .filter(|size| *size > 0.0)
+                .ok_or_else(|| call.refused(gl::INVALID_VALUE, "it must be above 0"))
+        };
         match function {
-            "blendfunc" | "blendfuncseparate" => (raster.blend.rgb, raster.blend.alpha) = (factors(0, raster.blend.rgb)?, factors(last.saturating_sub(1), raster.blend.alpha)?),
-            "blendequation" | "blendequationseparate" => (raster.blend.rgb.equation, raster.blend.alpha.equation) = (call.choice(0)?, call.choice(last)?),
+            "blendfunc" | "blendfuncseparate" => {
+                (raster.blend.rgb, raster.blend.alpha) =
+                    (factors(0, raster.blend.rgb)?, factors(last.saturating_sub(1), raster.blend.alpha)?)
+            }
+            "blendequation" | "blendequationseparate" => {
+                (raster.blend.rgb.equation, raster.blend.alpha.equation) = (call.choice(0)?, call.choice(last)?)
+            }
             "blendcolor" => raster.blend.constant = call.colour(0)?,
             "depthfunc" => raster.depth.compare = call.choice(0)?,
             "depthmask" => raster.depth.write = call.number(0)? != 0.0,
-            "polygonoffset" => [raster.depth.slope_bias, raster.depth.bias] = call.numbers(0)?.map(|offset| 0.0 - offset),
+            "polygonoffset" => {
+                [raster.depth.slope_bias, raster.depth.bias] = call.numbers(0)?.map(|offset| 0.0 - offset)
+            }
             "cullface" => raster.cull = Some(call.choice::<Cull>(0)?),
             "colormask" => raster.colour_mask = call.numbers(0)?.map(|flag| flag != 0.0),
             "polygonmode" => raster.polygon_mode = call.choice(1)?,

@@ -11,7 +11,10 @@ pub type Constants = HashMap<String, Vec<f64>>;
 
 /// `word` without the suffix of the extension that brought it.
 pub fn without_vendor(word: &str) -> &str {
-    ["ARB", "EXT", "SGIS", "OES", "NV"].iter().find_map(|vendor| word.strip_suffix(vendor)).map_or(word, |bare| bare.trim_end_matches('_'))
+    ["ARB", "EXT", "SGIS", "OES", "NV"]
+        .iter()
+        .find_map(|vendor| word.strip_suffix(vendor))
+        .map_or(word, |bare| bare.trim_end_matches('_'))
 }
 
 fn gl_value(word: &str) -> Option<f64> {
@@ -37,7 +40,10 @@ pub fn nesting(token: &Token) -> i32 {
 
 /// The index of the bracket that closes the one at the start.
 pub fn closing(tokens: &[Token]) -> Option<usize> {
-    tokens.iter().scan(0, |depth, token| Some(*depth + nesting(token)).inspect(|&next| *depth = next)).position(|depth| depth == 0)
+    tokens
+        .iter()
+        .scan(0, |depth, token| Some(*depth + nesting(token)).inspect(|&next| *depth = next))
+        .position(|depth| depth == 0)
 }
 
 /// The value of `tokens`, if it is constant.
@@ -53,9 +59,14 @@ fn value(tokens: &[Token], constants: &Constants, depth: usize) -> Option<Vec<f6
         let mut level = 0;
         let is_binary = |&index: &usize| {
             level -= nesting(&tokens[index]);
-            level == 0 && index > 0 && rank.contains(&tokens[index].text) && !matches!(tokens[index - 1].text, "+" | "-" | "*" | "/")
+            level == 0
+                && index > 0
+                && rank.contains(&tokens[index].text)
+                && !matches!(tokens[index - 1].text, "+" | "-" | "*" | "/")
         };
-        if let Some(at) = (0..tokens.len()).rev().find(is_binary) && let (Some(left), Some(right)) = (scalar(&tokens[..at]), scalar(&tokens[at + 1..])) {
+        if let Some(at) = (0..tokens.len()).rev().find(is_binary)
+            && let (Some(left), Some(right)) = (scalar(&tokens[..at]), scalar(&tokens[at + 1..]))
+        {
             return Some(vec![match tokens[at].text {
                 "+" => left + right,
                 "-" => left - right,
@@ -66,18 +77,27 @@ fn value(tokens: &[Token], constants: &Constants, depth: usize) -> Option<Vec<f6
     }
     match tokens {
         [] => None,
-        [only] if only.is_word() => constants.get(&only.text.to_lowercase()).cloned().or_else(|| gl_value(only.text).map(|value| vec![value])),
+        [only] if only.is_word() => {
+            constants.get(&only.text.to_lowercase()).cloned().or_else(|| gl_value(only.text).map(|value| vec![value]))
+        }
         [only] => match only.text.strip_prefix("0x").or(only.text.strip_prefix('$')) {
-            Some(digits) => u32::from_str_radix(digits.trim_end_matches(['u', 'U']), 16).ok().map(|value| vec![value.into()]),
+            Some(digits) => {
+                u32::from_str_radix(digits.trim_end_matches(['u', 'U']), 16).ok().map(|value| vec![value.into()])
+            }
             None => only.text.trim_end_matches(['f', 'F', 'u', 'U']).parse().ok().map(|value| vec![value]),
         },
         [sign, rest @ ..] if sign.text == "-" => scalar(rest).map(|value| vec![-value]),
         // The address of an array's first element is the array.
-        [sign, rest @ ..] if matches!(sign.text, "&" | "@" | "+") => inner(if rest.len() == 4 && rest[2].text == "0" { &rest[..1] } else { rest }),
-        [name, open, index @ .., _] if name.is_word() && open.text == "[" => Some(vec![*inner(&tokens[..1])?.get(scalar(index)? as usize)?]),
+        [sign, rest @ ..] if matches!(sign.text, "&" | "@" | "+") => {
+            inner(if rest.len() == 4 && rest[2].text == "0" { &rest[..1] } else { rest })
+        }
+        [name, open, index @ .., _] if name.is_word() && open.text == "[" => {
+            Some(vec![*inner(&tokens[..1])?.get(scalar(index)? as usize)?])
+        }
         [open, ..] if nesting(open) == 1 => match closing(tokens)? {
             end if end + 1 == tokens.len() => {
-                let parts: Vec<_> = between_commas(&tokens[1..end]).into_iter().take(16).map(inner).collect::<Option<_>>()?;
+                let parts: Vec<_> =
+                    between_commas(&tokens[1..end]).into_iter().take(16).map(inner).collect::<Option<_>>()?;
                 Some(parts.into_iter().flatten().take(16).collect())
             }
             // A cast.

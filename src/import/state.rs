@@ -9,16 +9,27 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::finder::Finder;
 use crate::limits;
 use crate::material::{
-    AlphaTest, Combiner, Compare, Coords, Env, Fog, FogMode, Format, Generation, Input, Kind, Lighting, Lookup, Material, MinFilter, Mode,
-    Operation, Pass, Raster, Sampler, Source, Stage, TexGen, Texture, Track, Transform,
+    AlphaTest, Combiner, Compare, Coords, Env, Fog, FogMode, Format, Generation, Input, Kind, Lighting, Lookup,
+    Material, MinFilter, Mode, Operation, Pass, Raster, Sampler, Source, Stage, TexGen, Texture, Track, Transform,
 };
 use crate::names::{Choice, Name, gl};
 use crate::texture::{STAND_IN, cube_faces};
 
 /// What `glEnable` may switch, apart from the units' own. The last two are always so in a material.
 pub const SWITCHES: [Name; 13] = [
-    gl::BLEND, gl::ALPHA_TEST, gl::DEPTH_TEST, gl::CULL_FACE, gl::FOG, gl::LIGHTING, gl::COLOR_MATERIAL, gl::POLYGON_OFFSET_FILL,
-    gl::POLYGON_OFFSET_LINE, gl::POLYGON_OFFSET_POINT, gl::SAMPLE_ALPHA_TO_COVERAGE, gl::NORMALIZE, gl::TEXTURE_CUBE_MAP_SEAMLESS,
+    gl::BLEND,
+    gl::ALPHA_TEST,
+    gl::DEPTH_TEST,
+    gl::CULL_FACE,
+    gl::FOG,
+    gl::LIGHTING,
+    gl::COLOR_MATERIAL,
+    gl::POLYGON_OFFSET_FILL,
+    gl::POLYGON_OFFSET_LINE,
+    gl::POLYGON_OFFSET_POINT,
+    gl::SAMPLE_ALPHA_TO_COVERAGE,
+    gl::NORMALIZE,
+    gl::TEXTURE_CUBE_MAP_SEAMLESS,
 ];
 
 #[derive(Clone)]
@@ -36,7 +47,15 @@ pub struct TextureObject {
 impl Default for TextureObject {
     fn default() -> Self {
         let sampler = Sampler { min: MinFilter::NearestMipLinear, border: Vec4::ZERO, ..Sampler::default() };
-        Self { sampler, compares: false, compare: Compare::LessEqual, format: None, mip_levels: None, files: Vec::new(), gamma: false }
+        Self {
+            sampler,
+            compares: false,
+            compare: Compare::LessEqual,
+            format: None,
+            mip_levels: None,
+            files: Vec::new(),
+            gamma: false,
+        }
     }
 }
 
@@ -62,7 +81,20 @@ pub struct Unit {
 impl Unit {
     fn new() -> Self {
         let (enabled, bound, combiner, constant, lod_bias, set, generates, matrix, stack) = Default::default();
-        Self { enabled, bound, mode: Some(Mode::Modulate), combiner, constant, lod_bias, set, generates, modes: [0, 1, 2, 3].map(TexGen::modes), chosen: [1; 4], matrix, stack }
+        Self {
+            enabled,
+            bound,
+            mode: Some(Mode::Modulate),
+            combiner,
+            constant,
+            lod_bias,
+            set,
+            generates,
+            modes: [0, 1, 2, 3].map(TexGen::modes),
+            chosen: [1; 4],
+            matrix,
+            stack,
+        }
     }
 
     /// The bound texture's name. A listing that binds none is taken to have done so earlier.
@@ -106,8 +138,16 @@ fn described(line: &str) -> Option<(String, TextureObject)> {
     let (name, comment) = line.trim().strip_prefix("GLuint ")?.split_once(", /* ")?;
     let (words, files) = comment.split_once(" from ")?;
     let format = Format::from_value(Name::parse(words.split(' ').nth(1)?)?.value);
-    let files = files.split('"').skip(1).step_by(2).take(limits::FRAMES).map(|file| percent_encoding::percent_decode_str(file).decode_utf8_lossy().into_owned());
-    Some((name.into(), TextureObject { files: files.collect(), format, gamma: words.ends_with("gamma"), ..TextureObject::default() }))
+    let files = files
+        .split('"')
+        .skip(1)
+        .step_by(2)
+        .take(limits::FRAMES)
+        .map(|file| percent_encoding::percent_decode_str(file).decode_utf8_lossy().into_owned());
+    Some((
+        name.into(),
+        TextureObject { files: files.collect(), format, gamma: words.ends_with("gamma"), ..TextureObject::default() },
+    ))
 }
 
 impl<'a> Machine<'a> {
@@ -121,7 +161,11 @@ impl<'a> Machine<'a> {
             is_texture_matrix: false,
             enabled: Vec::new(),
             pass,
-            lighting: Lighting { ambient: Vec3::splat(0.2), diffuse: Vec3::splat(0.8).extend(1.0), ..Lighting::default() },
+            lighting: Lighting {
+                ambient: Vec3::splat(0.2),
+                diffuse: Vec3::splat(0.8).extend(1.0),
+                ..Lighting::default()
+            },
             track: Track::AmbientAndDiffuse,
             fog: Fog { mode: FogMode::Exp, colour: Vec3::ZERO, density: 1.0, start: 0.0, end: 1.0 },
             alpha_test: AlphaTest { compare: Compare::Always, reference: 0 },
@@ -133,7 +177,10 @@ impl<'a> Machine<'a> {
     /// Takes the state as a pass. A later drawing counts only if it blends, or `is_same_surface`.
     pub fn draw(&mut self, is_same_surface: bool) -> Outcome<()> {
         if !(self.passes.is_empty() || is_same_surface || self.state.enabled.contains(&gl::BLEND)) {
-            return Err(Diagnostic::warning("skipped", "this drawing is skipped: it does not blend, so it is taken for another surface"));
+            return Err(Diagnostic::warning(
+                "skipped",
+                "this drawing is skipped: it does not blend, so it is taken for another surface",
+            ));
         }
         if self.passes.len() == limits::PASSES {
             return Err(Diagnostic::error("limit", format!("a material may have {} passes", limits::PASSES)));
@@ -153,26 +200,52 @@ impl<'a> Machine<'a> {
 
     fn pass(&mut self) -> Pass {
         let state = self.state.clone();
-        let (is_on, mut pass, unset) = (|switch| state.enabled.contains(&switch), state.pass.clone(), Raster::default());
-        let enabled: Vec<_> = state.units.iter().enumerate().filter_map(|(index, unit)| Some((index, unit, unit.kind()?))).collect();
+        let (is_on, mut pass, unset) =
+            (|switch| state.enabled.contains(&switch), state.pass.clone(), Raster::default());
+        let enabled: Vec<_> =
+            state.units.iter().enumerate().filter_map(|(index, unit)| Some((index, unit, unit.kind()?))).collect();
         for (position, &(index, unit, kind)) in enabled.iter().enumerate() {
             // Disabled units have no stage, so the crossbar's numbers move up.
             let moved = |read: u8| enabled.iter().position(|&(other, ..)| other == usize::from(read));
-            let operation = unit.mode.map_or(Operation::Combine(unit.combiner.rewired(|source| if let Source::Unit(read) = source { Source::Unit(moved(read).unwrap_or(position) as u8) } else { source })), Operation::Classic);
-            let stage = Stage { number: (index != position).then_some(index as u8), input: self.input(index, unit, kind), env: Env { operation, ..Env::default().with_constant(unit.constant) }, ..Stage::default() };
-            let reads_disabled = unit.mode.is_none() && unit.combiner.sources().any(|source| matches!(source, Source::Unit(read) if moved(read).is_none()));
-            let undefined = [(reads_disabled, "reads the texture of a unit that is not enabled"), (!stage.is_defined(), "has GL_DECAL on a texture that is neither RGB nor RGBA")];
-            self.found.extend(undefined.into_iter().filter(|(is_so, _)| *is_so).map(|(_, what)| Diagnostic::error("undefined", format!("unit {index} {what}, which GL leaves undefined"))));
+            let operation = unit.mode.map_or(
+                Operation::Combine(unit.combiner.rewired(|source| {
+                    if let Source::Unit(read) = source {
+                        Source::Unit(moved(read).unwrap_or(position) as u8)
+                    } else {
+                        source
+                    }
+                })),
+                Operation::Classic,
+            );
+            let stage = Stage {
+                number: (index != position).then_some(index as u8),
+                input: self.input(index, unit, kind),
+                env: Env { operation, ..Env::default().with_constant(unit.constant) },
+                ..Stage::default()
+            };
+            let reads_disabled = unit.mode.is_none()
+                && unit.combiner.sources().any(|source| matches!(source, Source::Unit(read) if moved(read).is_none()));
+            let undefined = [
+                (reads_disabled, "reads the texture of a unit that is not enabled"),
+                (!stage.is_defined(), "has GL_DECAL on a texture that is neither RGB nor RGBA"),
+            ];
+            self.found.extend(undefined.into_iter().filter(|(is_so, _)| *is_so).map(|(_, what)| {
+                Diagnostic::error("undefined", format!("unit {index} {what}, which GL leaves undefined"))
+            }));
             pass.stages.push(stage);
         }
-        pass.lighting = is_on(gl::LIGHTING).then_some(Lighting { track: is_on(gl::COLOR_MATERIAL).then_some(state.track), ..state.lighting });
+        pass.lighting = is_on(gl::LIGHTING)
+            .then_some(Lighting { track: is_on(gl::COLOR_MATERIAL).then_some(state.track), ..state.lighting });
         pass.fog = is_on(gl::FOG).then_some(state.fog);
-        pass.alpha_test = Some(state.alpha_test).filter(|test| is_on(gl::ALPHA_TEST) && test.compare != Compare::Always);
+        pass.alpha_test =
+            Some(state.alpha_test).filter(|test| is_on(gl::ALPHA_TEST) && test.compare != Compare::Always);
         let raster = &mut pass.raster;
         raster.blend = if is_on(gl::BLEND) { raster.blend } else { unset.blend };
         (raster.depth.test, raster.alpha_to_coverage) = (is_on(gl::DEPTH_TEST), is_on(gl::SAMPLE_ALPHA_TO_COVERAGE));
         raster.cull = raster.cull.filter(|_| is_on(gl::CULL_FACE));
-        if !is_on([gl::POLYGON_OFFSET_FILL, gl::POLYGON_OFFSET_LINE, gl::POLYGON_OFFSET_POINT][raster.polygon_mode as usize]) {
+        if !is_on(
+            [gl::POLYGON_OFFSET_FILL, gl::POLYGON_OFFSET_LINE, gl::POLYGON_OFFSET_POINT][raster.polygon_mode as usize],
+        ) {
             (raster.depth.bias, raster.depth.slope_bias) = (0.0, 0.0);
         }
         pass
@@ -186,28 +259,53 @@ impl<'a> Machine<'a> {
             Some(file) => vec![file],
             None if name == "white" => return Input::None,
             None => {
-                let note = Diagnostic::note("stand-in", format!("no image is named after `{name}`, so unit {index} gets a labelled stand-in"));
-                self.found.push(Diagnostic { place: unit.bound[kind as usize].as_ref().map(|(_, place)| place.clone()), ..note });
+                let note = Diagnostic::note(
+                    "stand-in",
+                    format!("no image is named after `{name}`, so unit {index} gets a labelled stand-in"),
+                );
+                self.found.push(Diagnostic {
+                    place: unit.bound[kind as usize].as_ref().map(|(_, place)| place.clone()),
+                    ..note
+                });
                 vec![format!("{STAND_IN}{name}")]
             }
         };
         let axes = [0, 1, 2, 3].map(|axis| unit.generates[axis].then_some(unit.modes[axis][unit.chosen[axis]]));
         let matrix = Some(unit.matrix).filter(|matrix| *matrix != Mat4::IDENTITY && matrix.is_finite());
         Input::Texture(Box::new(Lookup {
-            texture: Texture { files, kind, duration: 0.0, format: object.format, mip_levels: object.mip_levels, gamma: object.gamma },
-            sampler: Sampler { compare: object.compares.then_some(object.compare), lod_bias: object.sampler.lod_bias + unit.lod_bias, ..object.sampler },
-            coords: Coords { set: unit.set, generation: Generation::Axes(axes), transform: Transform { matrix, ..Transform::default() } },
+            texture: Texture {
+                files,
+                kind,
+                duration: 0.0,
+                format: object.format,
+                mip_levels: object.mip_levels,
+                gamma: object.gamma,
+            },
+            sampler: Sampler {
+                compare: object.compares.then_some(object.compare),
+                lod_bias: object.sampler.lod_bias + unit.lod_bias,
+                ..object.sampler
+            },
+            coords: Coords {
+                set: unit.set,
+                generation: Generation::Axes(axes),
+                transform: Transform { matrix, ..Transform::default() },
+            },
         }))
     }
 
     /// The image that is named after an expression such as `bricks`, `self.bricks` or `textures[BRICKS]`.
     fn image_for(&self, expression: &str, kind: Kind) -> Option<String> {
-        let words: Vec<_> = expression.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            expression.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
         let stems = [words.concat(), words.join("_"), (*words.last()?).to_owned()];
-        let mut names = stems.iter().flat_map(|stem| ["png", "jpg", "jpeg", "tga", "bmp", "dds"].map(|suffix| format!("{stem}.{suffix}")));
+        let mut names = stems
+            .iter()
+            .flat_map(|stem| ["png", "jpg", "jpeg", "tga", "bmp", "dds"].map(|suffix| format!("{stem}.{suffix}")));
         names.find_map(|name| match self.finder.find(&name) {
             Some(found) => Some(found.path.file_name()?.to_string_lossy().into_owned()),
-            None => (kind == Kind::Cube && cube_faces(&name).iter().any(|faces| self.finder.find(&faces[0]).is_some())).then_some(name),
+            None => (kind == Kind::Cube && cube_faces(&name).iter().any(|faces| self.finder.find(&faces[0]).is_some()))
+                .then_some(name),
         })
     }
 }

@@ -45,7 +45,10 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
 
     fn place(&self, tokens: &[Token]) -> Place {
         let on_first_line = 1 + tokens[1..].iter().take_while(|token| !token.starts_line).count();
-        Place { file: self.source.clone(), bytes: tokens[0].bytes.start as u32..tokens[on_first_line - 1].bytes.end as u32 }
+        Place {
+            file: self.source.clone(),
+            bytes: tokens[0].bytes.start as u32..tokens[on_first_line - 1].bytes.end as u32,
+        }
     }
 
     fn say(&mut self, is_live: bool, tokens: &[Token], finding: Diagnostic) {
@@ -57,7 +60,8 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
     /// A keyword with its condition: in brackets in C, and up to `pascal_end` in Pascal.
     fn head(&mut self, pascal_end: &str) -> &'t [Token<'a>] {
         let near = &self.rest[..self.rest.len().min(LENGTH)];
-        let in_pascal = near.iter().take_while(|token| !matches!(token.text, ";" | "{")).position(|token| token.is(pascal_end));
+        let in_pascal =
+            near.iter().take_while(|token| !matches!(token.text, ";" | "{")).position(|token| token.is(pascal_end));
         self.take(1 + in_pascal.or_else(|| closing(&near[1..]).map(|end| end + 1)).unwrap_or(0))
     }
 
@@ -68,7 +72,11 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
         }
         if depth > limits::NESTING {
             let rest = self.take(usize::MAX);
-            return self.say(true, &rest[..1], Diagnostic::error("limit", format!("statements are nested more than {} deep", limits::NESTING)));
+            return self.say(
+                true,
+                &rest[..1],
+                Diagnostic::error("limit", format!("statements are nested more than {} deep", limits::NESTING)),
+            );
         }
         if self.accept("{") || self.accept("begin") {
             while !self.rest.is_empty() && !self.accept("}") && !self.accept("end") {
@@ -83,7 +91,11 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
             }
         } else if self.next_is(&["for", "while", "switch"]) {
             let head = self.head("do");
-            self.say(is_live, head, Diagnostic::warning("skipped", format!("this `{}` is skipped, with all that is in it", head[0].text)));
+            self.say(
+                is_live,
+                head,
+                Diagnostic::warning("skipped", format!("this `{}` is skipped, with all that is in it", head[0].text)),
+            );
             self.statement(false, depth + 1);
         } else if self.next_is(&["#"]) {
             self.directive(is_live);
@@ -100,11 +112,19 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
 
     fn directive(&mut self, is_live: bool) {
         match self.line() {
-            [_, define, name, value @ ..] if define.is("define") && is_live => self.declare(name, &value[..value.len().min(LENGTH)]),
+            [_, define, name, value @ ..] if define.is("define") && is_live => {
+                self.declare(name, &value[..value.len().min(LENGTH)])
+            }
             line @ [_, branch, ..] if branch.is("else") || branch.is("elif") => {
-                self.say(is_live, line, Diagnostic::note("first-branch", "this branch is left out, as the first is taken"));
+                self.say(
+                    is_live,
+                    line,
+                    Diagnostic::note("first-branch", "this branch is left out, as the first is taken"),
+                );
                 let mut open = 1;
-                while open > 0 && let line @ [first, ..] = self.line() {
+                while open > 0
+                    && let line @ [first, ..] = self.line()
+                {
                     let directive = line.get(1).filter(|_| first.text == "#").map_or("", |word| word.text);
                     open += i32::from(directive.starts_with("if")) - i32::from(directive == "endif");
                 }
@@ -125,7 +145,10 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
         let (mut depth, mut has_call, mut assigns) = (0, false, false);
         for (index, token) in self.rest.iter().enumerate().take(LENGTH) {
             let ends = matches!(token.text, ";" | "}") || token.is("end") || token.is("else") || token.is("begin");
-            if index > 0 && depth <= 0 && (ends || (token.text == "{" && !assigns) || (token.starts_line && has_call && token.is_word())) {
+            if index > 0
+                && depth <= 0
+                && (ends || (token.text == "{" && !assigns) || (token.starts_line && has_call && token.is_word()))
+            {
                 return index;
             }
             depth += nesting(token);
@@ -144,11 +167,16 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
         }
         let place = self.place(tokens);
         let skipped = |why: &str| Diagnostic::warning("skipped", format!("`{}` is skipped{why}", place.text()));
-        let bind = tokens.iter().position(|token| token.is("bind")).filter(|&at| at > 1 && matches!(tokens[at - 1].text, "." | "->"));
+        let bind = tokens
+            .iter()
+            .position(|token| token.is("bind"))
+            .filter(|&at| at > 1 && matches!(tokens[at - 1].text, "." | "->"));
         let (name, args) = match (bind, tokens) {
             (Some(at), _) => ("bind", vec![&tokens[..at - 1]]),
             (_, [name]) if name.is_word() => (name.text, Vec::new()),
-            (_, [name, open, ..]) if name.is_word() && open.text == "(" => (name.text, between_commas(&tokens[2..closing(&tokens[1..]).map_or(tokens.len(), |end| end + 1)])),
+            (_, [name, open, ..]) if name.is_word() && open.text == "(" => {
+                (name.text, between_commas(&tokens[2..closing(&tokens[1..]).map_or(tokens.len(), |end| end + 1)]))
+            }
             _ => {
                 if !self.declaration(tokens) {
                     self.found.push(skipped("").at(&place));
@@ -157,7 +185,8 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
             }
         };
         // apitrace names each argument.
-        let args = args.into_iter().map(|arg| if arg.len() > 2 && arg[1].text == "=" { &arg[2..] } else { arg }).collect();
+        let args =
+            args.into_iter().map(|arg| if arg.len() > 2 && arg[1].text == "=" { &arg[2..] } else { arg }).collect();
         let call = Call { name, args, constants: &self.constants, place: &place };
         self.found.extend(match self.gl.call(&call) {
             Ok(true) => None,
@@ -173,7 +202,8 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
         let Some(name) = before.last().filter(|name| name.is_word()) else { return false };
         // One element of an array is assigned.
         if before.len() == 1 && tokens[1].text == "[" {
-            let [index, value] = [&tokens[2..sign.max(3) - 1], &tokens[sign + 1..]].map(|part| expression::evaluate(part, &self.constants));
+            let [index, value] = [&tokens[2..sign.max(3) - 1], &tokens[sign + 1..]]
+                .map(|part| expression::evaluate(part, &self.constants));
             let (Some([index @ 0.0..16.0]), Some([value])) = (index.as_deref(), value.as_deref()) else {
                 self.constants.remove(&name.text.to_lowercase());
                 return false;

@@ -11,16 +11,30 @@ use crate::texenv::{AXES, HALVES, WRAPS};
 
 fn unit_of(call: &Call) -> Outcome<usize> {
     let unit = call.name_value(0)?.wrapping_sub(gl::TEXTURE0.value) as usize;
-    (unit < limits::STAGES).then_some(unit).ok_or_else(|| call.refused(gl::INVALID_ENUM, format!("`{}` is none of GL_TEXTURE0 to GL_TEXTURE31", call.text(0))))
+    (unit < limits::STAGES).then_some(unit).ok_or_else(|| {
+        call.refused(gl::INVALID_ENUM, format!("`{}` is none of GL_TEXTURE0 to GL_TEXTURE31", call.text(0)))
+    })
 }
 
 /// The base format of an internal format, by its name; or by the count of channels that GL 1.0 took.
 fn base_format(value: u32) -> Option<Format> {
-    let counted = [Format::Luminance, Format::LuminanceAlpha, Format::Rgb, Format::Rgba].get((value as usize).wrapping_sub(1)).copied();
+    let counted = [Format::Luminance, Format::LuminanceAlpha, Format::Rgb, Format::Rgba]
+        .get((value as usize).wrapping_sub(1))
+        .copied();
     let base = |name: &Name| {
-        let letters: String = name.text.replace("COMPRESSED_", "").replace("_S", "_").chars().filter(|c| !c.is_ascii_digit()).collect();
-        let known = [("GL_R_G_B", Format::Rgb), ("GL_RGB_A", Format::Rgba), ("GL_RGB_ALPHA", Format::Rgba), ("GL_DEPTH_COMPONENT", Format::Luminance)];
-        known.into_iter().chain(Format::ALL.iter().map(|&format| (format.gl().text, format))).find(|(text, _)| *text == letters).map(|(_, format)| format)
+        let letters: String =
+            name.text.replace("COMPRESSED_", "").replace("_S", "_").chars().filter(|c| !c.is_ascii_digit()).collect();
+        let known = [
+            ("GL_R_G_B", Format::Rgb),
+            ("GL_RGB_A", Format::Rgba),
+            ("GL_RGB_ALPHA", Format::Rgba),
+            ("GL_DEPTH_COMPONENT", Format::Luminance),
+        ];
+        known
+            .into_iter()
+            .chain(Format::ALL.iter().map(|&format| (format.gl().text, format)))
+            .find(|(text, _)| *text == letters)
+            .map(|(_, format)| format)
     };
     counted.or_else(|| gl::ALL.iter().filter(|name| name.value == value).find_map(base))
 }
@@ -40,26 +54,39 @@ impl Machine<'_> {
             "texenv" => return self.tex_env(call),
             "texparameter" => return self.tex_parameter(call),
             "texgen" => return self.tex_gen(call),
-            "translate" | "scale" | "rotate" | "loadmatrix" | "multmatrix" => return self.matrix_call(&function[..function.len() - 1], call),
+            "translate" | "scale" | "rotate" | "loadmatrix" | "multmatrix" => {
+                return self.matrix_call(&function[..function.len() - 1], call);
+            }
             _ => {}
         }
         match function {
             "activetexture" => self.state.active = unit_of(call)?,
             "clientactivetexture" => self.state.client_active = unit_of(call)?,
             "texcoordpointer" => {
-                let set = call.text(3).strip_prefix("uv_sets[").and_then(|rest| rest.trim_end_matches(']').parse().ok());
-                self.state.units[self.state.client_active].set = set.filter(|&set| usize::from(set) < limits::UV_SETS).unwrap_or(0);
+                let set =
+                    call.text(3).strip_prefix("uv_sets[").and_then(|rest| rest.trim_end_matches(']').parse().ok());
+                self.state.units[self.state.client_active].set =
+                    set.filter(|&set| usize::from(set) < limits::UV_SETS).unwrap_or(0);
             }
             "enable" | "disable" => return Ok(self.switch(call.name_value(0)?, function == "enable")),
             "bind" => self.unit().bound[Kind::D2 as usize] = Some((call.text(0), call.place.clone())),
-            "bindtexture" => self.unit().bound[call.choice::<Kind>(0)? as usize] = Some((call.text(1), call.place.clone())),
+            "bindtexture" => {
+                self.unit().bound[call.choice::<Kind>(0)? as usize] = Some((call.text(1), call.place.clone()))
+            }
             "teximage1d" | "teximage2d" | "teximage3d" | "ubuild2dmipmaps" => {
-                let is_face = (gl::TEXTURE_CUBE_MAP_POSITIVE_X.value..=gl::TEXTURE_CUBE_MAP_NEGATIVE_Z.value).contains(&call.name_value(0)?);
-                let (kind, at) = (if is_face { Kind::Cube } else { call.choice(0)? }, if function.starts_with('u') { 1 } else { 2 });
-                let format = base_format(call.name_value(at)?).ok_or_else(|| call.refused(gl::INVALID_VALUE, format!("`{}` is no internal format", call.text(at))))?;
+                let is_face = (gl::TEXTURE_CUBE_MAP_POSITIVE_X.value..=gl::TEXTURE_CUBE_MAP_NEGATIVE_Z.value)
+                    .contains(&call.name_value(0)?);
+                let (kind, at) =
+                    (if is_face { Kind::Cube } else { call.choice(0)? }, if function.starts_with('u') { 1 } else { 2 });
+                let format = base_format(call.name_value(at)?).ok_or_else(|| {
+                    call.refused(gl::INVALID_VALUE, format!("`{}` is no internal format", call.text(at)))
+                })?;
                 self.texture(kind).format = Some(format);
             }
-            "matrixmode" => self.state.is_texture_matrix = call.one_of(0, &[gl::TEXTURE, gl::MODELVIEW, gl::PROJECTION, gl::COLOR])? == gl::TEXTURE,
+            "matrixmode" => {
+                self.state.is_texture_matrix =
+                    call.one_of(0, &[gl::TEXTURE, gl::MODELVIEW, gl::PROJECTION, gl::COLOR])? == gl::TEXTURE
+            }
             "loadidentity" | "pushmatrix" | "popmatrix" => return self.matrix_call(function, call),
             _ => return Ok(false),
         }
@@ -87,17 +114,29 @@ impl Machine<'_> {
             return Ok(true);
         }
         let (unit, name) = (self.unit(), call.name_value(1)?);
-        let halves = [(&mut unit.combiner.rgb, Function::ALL, Operand::ALL), (&mut unit.combiner.alpha, Function::FOR_ALPHA, Operand::FOR_ALPHA)];
+        let halves = [
+            (&mut unit.combiner.rgb, Function::ALL, Operand::ALL),
+            (&mut unit.combiner.alpha, Function::FOR_ALPHA, Operand::FOR_ALPHA),
+        ];
         for ((half, functions, operands), names) in halves.into_iter().zip(&HALVES) {
             if name == names.function.value {
                 half.function = call.among(2, functions, Function::gl)?;
             } else if name == names.scale.value {
-                half.scale = Scale::from_factor(call.number(2)?).ok_or_else(|| call.refused(gl::INVALID_VALUE, "a scale is 1, 2 or 4"))?;
+                half.scale = Scale::from_factor(call.number(2)?)
+                    .ok_or_else(|| call.refused(gl::INVALID_VALUE, "a scale is 1, 2 or 4"))?;
             } else if let Some(slot) = names.operands.iter().position(|operand| operand.value == name) {
                 half.slots[slot].operand = call.among(2, operands, Operand::gl)?;
             } else if let Some(slot) = names.sources.iter().position(|source| source.value == name) {
-                let crossbar = u8::try_from(call.name_value(2)?.wrapping_sub(gl::TEXTURE0.value)).ok().filter(|&unit| usize::from(unit) < limits::STAGES);
-                let sources = [Source::Texture, Source::Unit(crossbar.unwrap_or(0)), Source::Constant, Source::Primary, Source::Previous];
+                let crossbar = u8::try_from(call.name_value(2)?.wrapping_sub(gl::TEXTURE0.value))
+                    .ok()
+                    .filter(|&unit| usize::from(unit) < limits::STAGES);
+                let sources = [
+                    Source::Texture,
+                    Source::Unit(crossbar.unwrap_or(0)),
+                    Source::Constant,
+                    Source::Primary,
+                    Source::Previous,
+                ];
                 half.slots[slot].source = call.among(2, &sources, |source| source.gl().unwrap_or(gl::NONE))?;
             } else {
                 continue;
@@ -110,7 +149,10 @@ impl Machine<'_> {
             let modes: Vec<_> = Mode::ALL.iter().copied().map(Some).chain([None]).collect();
             unit.mode = call.among(2, &modes, |mode| mode.map_or(gl::COMBINE, Mode::gl))?;
         } else {
-            return Err(call.refused(gl::INVALID_ENUM, format!("`{}` is no parameter of the environment, as GL_TEXTURE_ENV_MODE is", call.text(1))));
+            return Err(call.refused(
+                gl::INVALID_ENUM,
+                format!("`{}` is no parameter of the environment, as GL_TEXTURE_ENV_MODE is", call.text(1)),
+            ));
         }
         Ok(true)
     }
@@ -126,7 +168,9 @@ impl Machine<'_> {
             None if is(gl::TEXTURE_LOD_BIAS) => sampler.lod_bias = call.number(2)?,
             None if is(gl::TEXTURE_MAX_ANISOTROPY_EXT) => sampler.anisotropy = call.number(2)?.max(1.0),
             None if is(gl::TEXTURE_MAX_LEVEL) => texture.mip_levels = Some(call.name_value(2)?.min(1000)),
-            None if is(gl::TEXTURE_COMPARE_MODE) => texture.compares = call.one_of(2, &[gl::NONE, gl::COMPARE_R_TO_TEXTURE])? != gl::NONE,
+            None if is(gl::TEXTURE_COMPARE_MODE) => {
+                texture.compares = call.one_of(2, &[gl::NONE, gl::COMPARE_R_TO_TEXTURE])? != gl::NONE
+            }
             None if is(gl::TEXTURE_COMPARE_FUNC) => texture.compare = call.choice(2)?,
             None => return Ok(is(gl::GENERATE_MIPMAP)),
         }
@@ -158,8 +202,15 @@ impl Machine<'_> {
             "multmatrix" => *matrix *= Mat4::from_cols_array(&call.numbers(0)?),
             "translate" => *matrix *= Mat4::from_translation(call.numbers(0)?.into()),
             "scale" => *matrix *= Mat4::from_diagonal(Vec3::from(call.numbers(0)?).extend(1.0)),
-            "rotate" => *matrix *= Mat4::from_axis_angle(Vec3::from(call.numbers(1)?).normalize_or(Vec3::Z), call.number(0)?.to_radians()),
-            "pushmatrix" if stack.len() == limits::NESTING => return Err(call.refused(gl::STACK_OVERFLOW, "the stack is full")),
+            "rotate" => {
+                *matrix *= Mat4::from_axis_angle(
+                    Vec3::from(call.numbers(1)?).normalize_or(Vec3::Z),
+                    call.number(0)?.to_radians(),
+                )
+            }
+            "pushmatrix" if stack.len() == limits::NESTING => {
+                return Err(call.refused(gl::STACK_OVERFLOW, "the stack is full"));
+            }
             "pushmatrix" => stack.push(*matrix),
             _ => *matrix = stack.pop().ok_or_else(|| call.refused(gl::STACK_UNDERFLOW, "nothing was pushed"))?,
         }

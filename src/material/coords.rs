@@ -232,7 +232,8 @@ impl Transform {
             return matrix;
         }
         let moving = |speed: f32, fixed: f32| if speed == 0.0 { fixed } else { (-speed * time).rem_euclid(1.0) };
-        let mut scroll = Vec2::new(moving(self.scroll_speed.x, self.scroll.x), moving(self.scroll_speed.y, self.scroll.y));
+        let mut scroll =
+            Vec2::new(moving(self.scroll_speed.x, self.scroll.x), moving(self.scroll_speed.y, self.scroll.y));
         let (mut scale, mut turns) = (self.scale, moving(self.rotate_speed, self.rotate / 360.0));
         for wave in &self.waves {
             *match wave.target {

@@ -201,7 +201,8 @@ impl Combine {
     /// GL's initial colour combiner: texture times previous.
     pub const RGB: Self = Self::initial([Source::Texture.rgb(), Source::Previous.rgb(), Source::Constant.alpha()]);
     /// GL's initial alpha combiner.
-    pub const ALPHA: Self = Self::initial([Source::Texture.alpha(), Source::Previous.alpha(), Source::Constant.alpha()]);
+    pub const ALPHA: Self =
+        Self::initial([Source::Texture.alpha(), Source::Previous.alpha(), Source::Constant.alpha()]);
 
     const fn initial(slots: [Arg; 3]) -> Self {
         Self { function: Function::Modulate, slots, scale: Scale::One }
@@ -255,7 +256,10 @@ impl Combiner {
 
     /// The same function of the same sources, on colour and on alpha.
     pub fn both(function: Function, a: Source, b: Source) -> Self {
-        Self { rgb: Combine::new(function, &[a.rgb(), b.rgb()]), alpha: Combine::new(function, &[a.alpha(), b.alpha()]) }
+        Self {
+            rgb: Combine::new(function, &[a.rgb(), b.rgb()]),
+            alpha: Combine::new(function, &[a.alpha(), b.alpha()]),
+        }
     }
 
     /// `rgb` for the colour, with alpha passed on.

@@ -10,8 +10,8 @@ pub use coords::{Coords, EnvMap, Generation, TexGen, Transform, Wave, WaveShape,
 pub use env::{Arg, Combine, Combiner, Env, Function, Mode, Operand, Operation, Register, Scale, Source};
 pub use lookup::{Format, Kind, Lookup, MagFilter, MinFilter, Sampler, Texture, Wrap};
 pub use state::{
-    AlphaTest, Blend, BlendChannel, Compare, Cull, Depth, Equation, Factor, Fog, FogMode, Lighting, PolygonMode, Raster,
-    Shading, Track,
+    AlphaTest, Blend, BlendChannel, Compare, Cull, Depth, Equation, Factor, Fog, FogMode, Lighting, PolygonMode,
+    Raster, Shading, Track,
 };
 
 use glam::Vec4;
@@ -185,7 +185,8 @@ impl Pass {
 
     /// Whether lighting or texgen reads the normal.
     pub fn needs_normals(&self) -> bool {
-        self.lighting.is_some() || self.stages.iter().filter_map(Stage::lookup).any(|lookup| lookup.coords.needs_normals())
+        self.lighting.is_some()
+            || self.stages.iter().filter_map(Stage::lookup).any(|lookup| lookup.coords.needs_normals())
     }
 
     /// Whether lighting makes a specular colour, which is added after the stages.

@@ -64,7 +64,14 @@ pub struct Lighting {
 
 impl Default for Lighting {
     fn default() -> Self {
-        Self { ambient: Vec3::ONE, diffuse: Vec4::ONE, specular: Vec3::ZERO, emission: Vec3::ZERO, shininess: 0.0, track: None }
+        Self {
+            ambient: Vec3::ONE,
+            diffuse: Vec4::ONE,
+            specular: Vec3::ZERO,
+            emission: Vec3::ZERO,
+            shininess: 0.0,
+            track: None,
+        }
     }
 }
 

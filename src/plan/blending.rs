@@ -31,13 +31,19 @@ fn divide(combine: &Combine, is_alpha: bool) -> Option<Half> {
     match (combine.function, combine.scale, dst.operand.is_inverted()) {
         (Function::Replace, Scale::One, false) => half(Arg { source: Source::Primary, ..*dst }, BlendChannel::KEEP),
         (Function::Modulate, Scale::One, false) => half(other, BlendChannel::MULTIPLY),
-        (Function::Modulate, Scale::One, true) => half(other, BlendChannel::sum(Factor::OneMinusDstColour, Factor::Zero)),
+        (Function::Modulate, Scale::One, true) => {
+            half(other, BlendChannel::sum(Factor::OneMinusDstColour, Factor::Zero))
+        }
         // src * dst + dst * src
         (Function::Modulate, Scale::Two, false) => half(other, BlendChannel::sum(Factor::DstColour, Factor::SrcColour)),
         (Function::Add, Scale::One, false) => half(other, BlendChannel::ADD),
-        (Function::Subtract, Scale::One, false) => half(other, with([Equation::ReverseSubtract, Equation::Subtract][position])),
+        (Function::Subtract, Scale::One, false) => {
+            half(other, with([Equation::ReverseSubtract, Equation::Subtract][position]))
+        }
         // GL_BLEND: the fragment is the weight between the framebuffer and the blend colour.
-        (Function::Interpolate, Scale::One, false) if position == 1 && other == (Arg { source: Source::Constant, ..*dst }) => {
+        (Function::Interpolate, Scale::One, false)
+            if position == 1 && other == (Arg { source: Source::Constant, ..*dst }) =>
+        {
             half(t, BlendChannel::sum(Factor::Constant, Factor::OneMinusSrcColour))
         }
         (Function::Interpolate, Scale::One, false) if !is_alpha && t.operand.is_alpha() => {

@@ -32,7 +32,8 @@ pub fn error_bound(plan: &Plan, carry_bits: u32, before: f32) -> f32 {
 
 fn fragment_error(pass: &Pass, carries: &[f32; 3]) -> f32 {
     let (mut previous, mut spare) = (0.0, 0.0);
-    let sampled = |unit: usize| if let Input::Carry(carry) = pass.stages[unit].input { carries[usize::from(carry)] } else { 0.0 };
+    let sampled =
+        |unit: usize| if let Input::Carry(carry) = pass.stages[unit].input { carries[usize::from(carry)] } else { 0.0 };
     for (unit, stage) in pass.stages.iter().enumerate() {
         let error_of = |source| match source {
             Source::Texture => sampled(unit),

@@ -159,7 +159,9 @@ impl Layout<'_> {
         for (unit, &binding) in bindings.iter().enumerate() {
             let node = unit.checked_sub(extra).map(|index| &self.nodes[index]);
             let mut stage = match node {
-                Some(node) => Stage { env: self.env(node, unit, &bindings, loaded), ..self.pass.stages[node.stage].clone() },
+                Some(node) => {
+                    Stage { env: self.env(node, unit, &bindings, loaded), ..self.pass.stages[node.stage].clone() }
+                }
                 None if binding == loaded => Stage { env: Mode::Replace.into(), ..Stage::default() },
                 None => Stage { env: Env::passing(Register::Previous), ..Stage::default() },
             };
@@ -186,7 +188,9 @@ impl Layout<'_> {
             Some(read) if self.is_inside(read) && self.keep_spare => source,
             Some(read) if self.is_inside(read) || (is_first && Some(read) == loaded) => Source::Previous,
             Some(read) if bindings[unit] == Some(read) => Source::Texture,
-            Some(read) => Source::Unit(bindings.iter().position(|&bound| bound == Some(read)).expect("all reads are bound") as u8),
+            Some(read) => {
+                Source::Unit(bindings.iter().position(|&bound| bound == Some(read)).expect("all reads are bound") as u8)
+            }
             None if source == Source::Previous && is_first && loaded.is_none() => source,
             None if source == Source::Constant => source,
             None => Source::Primary,

@@ -144,7 +144,9 @@ impl fmt::Display for Split {
             Cause::SecondResult => f.write_str("A pass hands on one running result, and these stages keep two")?,
             Cause::OtherBlend => f.write_str("This stage needs another blend equation than the last")?,
             Cause::UnclampedFog => f.write_str("This driver does not clamp between the specular sum and fog")?,
-            Cause::Finish => f.write_str("Specular, fog, the alpha test and the scene blend need the stages' whole result")?,
+            Cause::Finish => {
+                f.write_str("Specular, fog, the alpha test and the scene blend need the stages' whole result")?
+            }
         }
         f.write_str(match self.join {
             Join::Blend => "; blending does this arithmetic exactly.",
@@ -168,7 +170,9 @@ pub enum Refusal {
     ArrayTexture { stage: usize },
     #[error("stage {stage} compares depth in a {} texture; that takes a 2D one", kind.gl())]
     DepthKind { stage: usize, kind: Kind },
-    #[error("stage {stage} reads {needs} textures and carried results at once, there are {units} unit(s), and no blend equation does its arithmetic")]
+    #[error(
+        "stage {stage} reads {needs} textures and carried results at once, there are {units} unit(s), and no blend equation does its arithmetic"
+    )]
     TooFewUnits { stage: usize, needs: usize, units: usize },
     #[error("stage {stage} needs a carried result, which lines and points cannot look up exactly")]
     NotFilled { stage: usize },

@@ -57,7 +57,12 @@ fn on_screen(graph: &Graph, units: usize) -> Option<Plan> {
         let (run, next_cause) = blended_run(graph, done, units)?;
         // The first step must know the final alpha, to test it.
         let alpha_is_final = pass.alpha_test.is_none() || run.blend.alpha == BlendChannel::KEEP;
-        if !raster.nearest_wins() || raster.alpha_to_coverage || pass.fog.is_some() || pass.has_specular() || !alpha_is_final {
+        if !raster.nearest_wins()
+            || raster.alpha_to_coverage
+            || pass.fog.is_some()
+            || pass.has_specular()
+            || !alpha_is_final
+        {
             return None;
         }
         let mut step = graph.layout(&run.nodes).step(&no_carry);
@@ -78,10 +83,12 @@ pub fn through_carries(graph: &Graph, units: usize, fog_apart: bool) -> Result<P
     let mut held: [Option<usize>; 3] = [None; 3];
     let (mut steps, mut done, mut cause) = (Vec::<Step>::new(), 0, None);
     while done < graph.nodes.len() {
-        let carry_of = |stage| held.iter().position(|&holds| holds == Some(stage)).expect("a live result is kept") as u8;
+        let carry_of =
+            |stage| held.iter().position(|&holds| holds == Some(stage)).expect("a live result is kept") as u8;
         let plain = plain_run(graph, done, units);
         let plain_end = plain.map_or(done, |(end, _)| end);
-        let goes_as_far = |(run, _): &(Blended, _)| plain_end < graph.nodes.len() && done + run.nodes.len() >= plain_end;
+        let goes_as_far =
+            |(run, _): &(Blended, _)| plain_end < graph.nodes.len() && done + run.nodes.len() >= plain_end;
         let (mut step, end, next_cause, join, blend, carry);
         if let Some((run, why)) = blended_run(graph, done, units).filter(goes_as_far) {
             step = graph.layout(&run.nodes).step(&no_carry);
@@ -91,7 +98,8 @@ pub fn through_carries(graph: &Graph, units: usize, fog_apart: bool) -> Result<P
             (end, next_cause) = plain?;
             let layout = graph.layout(&graph.nodes[done..end]);
             step = layout.step(&carry_of);
-            (join, blend) = (if layout.reads_carry() { Join::Carry } else { Join::Fresh }, BlendChannel::REPLACE.into());
+            (join, blend) =
+                (if layout.reads_carry() { Join::Carry } else { Join::Fresh }, BlendChannel::REPLACE.into());
             let is_free = |holds: &Option<usize>| holds.is_none_or(|stage| !graph.is_read_from(done, stage));
             carry = held.iter().position(is_free).expect("there are two running results") as u8;
         }

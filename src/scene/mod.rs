@@ -94,7 +94,8 @@ impl Mesh {
         if let Some(index) = self.indices.iter().find(|&&index| index as usize >= count) {
             return Some(format!("it has the index {index}, but only {count} vertices"));
         }
-        let is_finite = self.positions.iter().all(|position| position.is_finite()) && self.uv_sets.iter().flatten().all(|uv| uv.is_finite());
+        let is_finite = self.positions.iter().all(|position| position.is_finite())
+            && self.uv_sets.iter().flatten().all(|uv| uv.is_finite());
         (!is_finite).then(|| "it has a coordinate that is not a finite number".into())
     }
 }
@@ -116,7 +117,9 @@ impl Bounds {
     /// The smallest box around `points`; the origin if there are none.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         let boxes = points.into_iter().map(|point| Self { min: point, max: point });
-        boxes.reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) }).unwrap_or(Self { min: Vec3::ZERO, max: Vec3::ZERO })
+        boxes
+            .reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) })
+            .unwrap_or(Self { min: Vec3::ZERO, max: Vec3::ZERO })
     }
 
     /// Its middle.

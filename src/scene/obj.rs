@@ -22,7 +22,10 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
             None => Err("was not found".into()),
         };
         Ok(loaded.unwrap_or_else(|cause| {
-            faults.borrow_mut().push(Diagnostic::error("missing-library", format!("{}: its material library `{}` {cause}", path.display(), name.display())));
+            faults.borrow_mut().push(Diagnostic::error(
+                "missing-library",
+                format!("{}: its material library `{}` {cause}", path.display(), name.display()),
+            ));
             Default::default()
         }))
     };
@@ -33,19 +36,25 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     let default_surface = surfaces.len();
     let mut scene = Scene { surfaces, diagnostics: faults.into_inner(), ..Scene::default() };
     for tobj::Model { name, mesh: source } in models.into_iter().filter(|model| !model.mesh.indices.is_empty()) {
-        let triples = |values: &[f32]| values.as_chunks().0.iter().map(|&triple| Vec3::from_array(triple)).collect::<Vec<_>>();
+        let triples =
+            |values: &[f32]| values.as_chunks().0.iter().map(|&triple| Vec3::from_array(triple)).collect::<Vec<_>>();
         // OBJ's v runs upwards.
         let uvs: Vec<_> = source.texcoords.as_chunks().0.iter().map(|&[u, v]| Vec2::new(u, 1.0 - v)).collect();
         let mesh = Mesh {
             positions: triples(&source.positions),
             normals: if source.normals.len() == source.positions.len() { triples(&source.normals) } else { Vec::new() },
-            colours: triples(&source.vertex_color).into_iter().map(|stored| colour::to_bytes(stored.extend(1.0))).collect(),
+            colours: triples(&source.vertex_color)
+                .into_iter()
+                .map(|stored| colour::to_bytes(stored.extend(1.0)))
+                .collect(),
             uv_sets: if uvs.is_empty() { Vec::new() } else { vec![uvs] },
             indices: source.indices,
         };
         let material = source.material_id.unwrap_or(default_surface);
         scene.surfaces.resize_with(scene.surfaces.len().max(material + 1), Surface::default);
-        let added = mesh.fault().map_or_else(|| scene.add(&name.as_str().into(), &mesh.with_normals(), Mat4::IDENTITY, material), Err);
+        let added = mesh
+            .fault()
+            .map_or_else(|| scene.add(&name.as_str().into(), &mesh.with_normals(), Mat4::IDENTITY, material), Err);
         added.map_err(|cause| Error::content(path, format!("the object `{name}` is broken: {cause}")))?;
     }
     Ok(scene)
@@ -57,7 +66,11 @@ fn surface(material: &tobj::Material) -> Surface {
     let transparency = other("Tr").and_then(|text| numbers(text).first().copied());
     let alpha = material.dissolve.or(transparency.map(|transparency| 1.0 - transparency)).unwrap_or(1.0);
     let emission_texture = other("map_Ke").map(|text| texture(text));
-    let emission = material.emissive.map(Vec3::from).filter(|&glow| glow != Vec3::ZERO).or(emission_texture.as_ref().map(|_| Vec3::ONE));
+    let emission = material
+        .emissive
+        .map(Vec3::from)
+        .filter(|&glow| glow != Vec3::ZERO)
+        .or(emission_texture.as_ref().map(|_| Vec3::ONE));
     // As in Blender, a map takes the place of the colour.
     let tint = material.diffuse.filter(|_| material.diffuse_texture.is_none()).map_or(Vec3::ONE, Vec3::from);
     Surface {
@@ -80,15 +93,22 @@ fn surface(material: &tobj::Material) -> Surface {
 /// A map statement: options such as `-s 2 2 1`, and then a file name, which may hold blanks.
 fn texture(statement: &str) -> Lookup {
     let (mut rest, mut offset, mut scale, mut wrap) = (statement.trim(), Vec2::ZERO, Vec2::ONE, Wrap::Repeat);
-    let next = |rest: &'_ str| rest.split_once(char::is_whitespace).map(|(word, after)| (word.to_owned(), rest.len() - after.trim_start().len()));
+    let next = |rest: &'_ str| {
+        rest.split_once(char::is_whitespace)
+            .map(|(word, after)| (word.to_owned(), rest.len() - after.trim_start().len()))
+    };
     while let Some((option, length)) = next(rest).filter(|(word, _)| word.starts_with('-')) {
         rest = &rest[length..];
         let mut values = Vec::new();
-        while let Some((value, length)) = next(rest).filter(|(word, _)| values.is_empty() || word.parse::<f32>().is_ok()) {
+        while let Some((value, length)) =
+            next(rest).filter(|(word, _)| values.is_empty() || word.parse::<f32>().is_ok())
+        {
             values.push(value);
             rest = &rest[length..];
         }
-        let pair = |default: f32| Vec2::from_array([0, 1].map(|axis| values.get(axis).and_then(|text| text.parse().ok()).unwrap_or(default)));
+        let pair = |default: f32| {
+            Vec2::from_array([0, 1].map(|axis| values.get(axis).and_then(|text| text.parse().ok()).unwrap_or(default)))
+        };
         match option.as_str() {
             "-o" => offset = pair(0.0),
             "-s" => scale = pair(1.0),
@@ -99,7 +119,8 @@ fn texture(statement: &str) -> Lookup {
     let mut lookup = Lookup::named(rest.trim_matches('"'));
     (lookup.sampler.min, lookup.sampler.wrap) = (MinFilter::LinearMipLinear, [wrap; 3]);
     // The options apply before v is flipped.
-    let matrix = Mat4::from_translation(Vec3::new(offset.x, 1.0 - scale.y - offset.y, 0.0)) * Mat4::from_scale(scale.extend(1.0));
+    let matrix = Mat4::from_translation(Vec3::new(offset.x, 1.0 - scale.y - offset.y, 0.0))
+        * Mat4::from_scale(scale.extend(1.0));
     lookup.coords.transform.matrix = (matrix != Mat4::IDENTITY && matrix.is_finite()).then_some(matrix);
     lookup
 }

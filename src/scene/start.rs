@@ -20,11 +20,22 @@ impl Scene {
     pub fn cast(&self, from: Vec3, direction: Vec3) -> Option<(f32, bool)> {
         let ray = Ray::new_inf(from.into(), direction.into());
         let margin = self.objects.first().map_or(0.0, |object| object.bounds.size() * 1e-4);
-        let is_near = |object: &&super::Object| obvhs::aabb::Aabb::new((object.bounds.min - margin).into(), (object.bounds.max + margin).into()).intersect_ray(&ray).is_finite();
-        let hits = self.objects.iter().filter(is_near).flat_map(super::Object::triangles).map(|first| (self.ray_triangle(first).intersect(&ray), first));
+        let is_near = |object: &&super::Object| {
+            obvhs::aabb::Aabb::new((object.bounds.min - margin).into(), (object.bounds.max + margin).into())
+                .intersect_ray(&ray)
+                .is_finite()
+        };
+        let hits = self
+            .objects
+            .iter()
+            .filter(is_near)
+            .flat_map(super::Object::triangles)
+            .map(|first| (self.ray_triangle(first).intersect(&ray), first));
         let facing = |(distance, first)| (distance, face_normal(self.mesh.triangle(first)).dot(direction) < 0.0);
         // Of two walls back to back, the front counts.
-        hits.filter(|(distance, _)| distance.is_finite()).map(facing).min_by(|a, b| (a.0 * if a.1 { 0.9999 } else { 1.0 }).total_cmp(&(b.0 * if b.1 { 0.9999 } else { 1.0 })))
+        hits.filter(|(distance, _)| distance.is_finite())
+            .map(facing)
+            .min_by(|a, b| (a.0 * if a.1 { 0.9999 } else { 1.0 }).total_cmp(&(b.0 * if b.1 { 0.9999 } else { 1.0 })))
     }
 
     /// The file's camera; else the most open place in a room; else a view of the whole from outside.
@@ -48,11 +59,16 @@ impl Scene {
         let around = [0, 1, 2, 3, 4, 5, 6, 7].map(|turn| Vec3::NEG_Z.rotate_y((turn as f32 * 45.0 + 1.0).to_radians()));
         let judge = |spot: Vec3| {
             let (drop, _) = self.cast(spot, Vec3::NEG_Y).filter(|&(_, is_front)| is_front)?;
-            let eye = spot + Vec3::Y * (if (2.0..20.0).contains(&extent.y) { EYE_HEIGHT } else { 0.5 * extent.y } - drop);
-            let walls: Vec<_> = around.iter().filter_map(|&way| self.cast(eye, way).map(|(distance, is_front)| (distance, is_front, way))).collect();
+            let eye =
+                spot + Vec3::Y * (if (2.0..20.0).contains(&extent.y) { EYE_HEIGHT } else { 0.5 * extent.y } - drop);
+            let walls: Vec<_> = around
+                .iter()
+                .filter_map(|&way| self.cast(eye, way).map(|(distance, is_front)| (distance, is_front, way)))
+                .collect();
             let by_distance = |a: &&(f32, bool, Vec3), b: &&(f32, bool, Vec3)| a.0.total_cmp(&b.0);
             let (nearest, farthest) = (walls.iter().min_by(by_distance)?, walls.iter().max_by(by_distance)?);
-            (walls.iter().filter(|wall| wall.1).count() >= 5).then(|| (nearest.0, Camera::looking(eye, farthest.2, Camera::FOV)))
+            (walls.iter().filter(|wall| wall.1).count() >= 5)
+                .then(|| (nearest.0, Camera::looking(eye, farthest.2, Camera::FOV)))
         };
         let shares = [0.501, 0.3, 0.7];
         let spots = shares.iter().flat_map(|&x| shares.map(|z| bounds.min + extent * Vec3::new(x, 0.5, z + 0.002)));

@@ -4,8 +4,8 @@ use glam::{Vec3, Vec4};
 
 use crate::colour;
 use crate::material::{
-    AlphaTest, BlendChannel, Combine, Combiner, Compare, Env, Function, Lighting, Lookup, Material, Mode, Pass, Register, Scale, Source,
-    Stage, Track,
+    AlphaTest, BlendChannel, Combine, Combiner, Compare, Env, Function, Lighting, Lookup, Material, Mode, Pass,
+    Register, Scale, Source, Stage, Track,
 };
 
 /// What alpha means.
@@ -89,7 +89,12 @@ impl Surface {
         }
         if self.base_colour != Vec4::ONE {
             let stored = colour::encode(self.base_colour.truncate()).extend(self.base_colour.w);
-            stages.push(stage(0, "base colour", None, Env::from(Combiner::both(Modulate, Previous, Constant)).with_constant(stored)));
+            stages.push(stage(
+                0,
+                "base colour",
+                None,
+                Env::from(Combiner::both(Modulate, Previous, Constant)).with_constant(stored),
+            ));
         }
         if let Some(lightmap) = self.lightmap.as_ref().filter(|_| !self.unlit) {
             stages.push(stage(1, "lightmap", Some(&lightmap.lookup), multiply));
@@ -106,19 +111,36 @@ impl Surface {
         let glow = colour::encode(self.emission / self.emission.max_element().max(1.0)).extend(1.0);
         match &self.emission_texture {
             _ if self.emission == Vec3::ZERO || self.unlit => {}
-            None => stages.push(stage(3, "emission", None, on_colour(Add, Previous, Constant, Scale::One).with_constant(glow))),
-            Some(lookup) if glow == Vec4::ONE => stages.push(stage(3, "emission", Some(lookup), on_colour(Add, Previous, Texture, Scale::One))),
+            None => stages.push(stage(
+                3,
+                "emission",
+                None,
+                on_colour(Add, Previous, Constant, Scale::One).with_constant(glow),
+            )),
+            Some(lookup) if glow == Vec4::ONE => {
+                stages.push(stage(3, "emission", Some(lookup), on_colour(Add, Previous, Texture, Scale::One)))
+            }
             Some(lookup) => {
-                let tint = Env { output: Register::Spare, ..on_colour(Modulate, Texture, Constant, Scale::One).with_constant(glow) };
-                stages.extend([stage(3, "emission", Some(lookup), tint), stage(3, "emission sum", None, on_colour(Add, Previous, Spare, Scale::One))]);
+                let tint = Env {
+                    output: Register::Spare,
+                    ..on_colour(Modulate, Texture, Constant, Scale::One).with_constant(glow)
+                };
+                stages.extend([
+                    stage(3, "emission", Some(lookup), tint),
+                    stage(3, "emission sum", None, on_colour(Add, Previous, Spare, Scale::One)),
+                ]);
             }
         }
         let mut pass = Pass::of(stages);
-        pass.lighting = self.wants_lightmap().then(|| Lighting { track: Some(Track::AmbientAndDiffuse), ..Lighting::default() });
+        pass.lighting =
+            self.wants_lightmap().then(|| Lighting { track: Some(Track::AmbientAndDiffuse), ..Lighting::default() });
         pass.raster.cull = pass.raster.cull.filter(|_| !self.double_sided);
         match self.alpha_mode {
             AlphaMode::Opaque => {}
-            AlphaMode::Mask(cutoff) => pass.alpha_test = Some(AlphaTest { compare: Compare::GreaterEqual, reference: (cutoff * 255.0).round() as u8 }),
+            AlphaMode::Mask(cutoff) => {
+                pass.alpha_test =
+                    Some(AlphaTest { compare: Compare::GreaterEqual, reference: (cutoff * 255.0).round() as u8 })
+            }
             AlphaMode::Blend => (pass.raster.blend, pass.raster.depth.write) = (BlendChannel::OVER.into(), false),
         }
         Material::single(&self.name, pass)

@@ -50,11 +50,19 @@ pub fn standing_height(scene: &Scene, eye: Vec3) -> Option<f32> {
 impl Walker {
     /// A walker who is as tall as `start` is above the floor; in a scene in metres, a person.
     pub fn new(scene: &Scene, start: &Camera) -> Self {
-        let triangles: Vec<_> = (0..scene.mesh.indices.len()).step_by(3).map(|first| scene.ray_triangle(first)).collect();
-        let hierarchy = obvhs::bvh2::builder::build_bvh2(&triangles, obvhs::BvhBuildParams::fastest_build(), &mut Duration::default());
+        let triangles: Vec<_> =
+            (0..scene.mesh.indices.len()).step_by(3).map(|first| scene.ray_triangle(first)).collect();
+        let hierarchy = obvhs::bvh2::builder::build_bvh2(
+            &triangles,
+            obvhs::BvhBuildParams::fastest_build(),
+            &mut Duration::default(),
+        );
         let size = scene.bounds().size();
         let fallback = if (3.0..500.0).contains(&size) { EYE_HEIGHT } else { size / 8.0 };
-        let eye_height = standing_height(scene, start.position).filter(|&height| height < 1.5 * fallback).unwrap_or(fallback).max(1e-6);
+        let eye_height = standing_height(scene, start.position)
+            .filter(|&height| height < 1.5 * fallback)
+            .unwrap_or(fallback)
+            .max(1e-6);
         Self { triangles, hierarchy, eye_height, flying_speed: size / 4.0 }
     }
 
@@ -66,10 +74,18 @@ impl Walker {
             camera.yaw += motion.turn_left * TURN_SPEED * slice;
             let wish = Vec3::new(motion.right, 0.0, -motion.forward);
             if is_flying {
-                camera.position += (camera.rotation() * wish + Vec3::Y * motion.up).clamp_length_max(1.0) * self.flying_speed * pace * slice;
+                camera.position += (camera.rotation() * wish + Vec3::Y * motion.up).clamp_length_max(1.0)
+                    * self.flying_speed
+                    * pace
+                    * slice;
             } else if wish != Vec3::ZERO {
                 let reach = 1.7 * self.eye_height * pace * slice;
-                camera.position = self.on_floor(self.pushed_out(camera.position + wish.clamp_length_max(1.0).rotate_y(camera.yaw.to_radians()) * reach), reach);
+                camera.position = self.on_floor(
+                    self.pushed_out(
+                        camera.position + wish.clamp_length_max(1.0).rotate_y(camera.yaw.to_radians()) * reach,
+                    ),
+                    reach,
+                );
             }
         }
     }
@@ -102,7 +118,9 @@ impl Walker {
     fn on_floor(&self, eye: Vec3, reach: f32) -> Vec3 {
         let (knees, mut hit) = (0.6 * self.eye_height, RayHit::none());
         let ray = Ray::new(eye.into(), glam::Vec3A::NEG_Y, knees, f32::INFINITY);
-        let found = self.hierarchy.ray_traverse(ray, &mut hit, |ray, index| self.triangles[self.hierarchy.primitive_indices[index] as usize].intersect(ray));
+        let found = self.hierarchy.ray_traverse(ray, &mut hit, |ray, index| {
+            self.triangles[self.hierarchy.primitive_indices[index] as usize].intersect(ray)
+        });
         if found { eye + Vec3::Y * (self.eye_height - hit.t).clamp(-2.0 * reach, reach) } else { eye }
     }
 }
@@ -113,8 +131,17 @@ pub fn closest_point(corners @ [a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
     if normal != Vec3::ZERO && edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) >= 0.0) {
         return point - normal * normal.dot(point - a);
     }
-    let on_edge = |(from, to): (Vec3, Vec3)| from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0));
-    edges.map(on_edge).into_iter().min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point))).unwrap_or(a)
+    let on_edge = |(from, to): (Vec3, Vec3)| {
+        from.lerp(
+            to,
+            ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
+        )
+    };
+    edges
+        .map(on_edge)
+        .into_iter()
+        .min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point)))
+        .unwrap_or(a)
 }
 
 #[cfg(test)]
@@ -146,7 +173,10 @@ mod tests {
     fn a_wall_stops_the_walker_and_lets_them_slide() {
         let end = walked(45.0, Motion { forward: 1.0, ..Motion::default() }, 4.0, 8);
         assert!((end.z + 3.0 - 0.32).abs() < 0.01, "a body's radius from the wall: {end}");
-        assert!((end.x - 0.1 + 4.0 * 1.7 * 1.6 * 0.5_f32.sqrt()).abs() < 0.05, "none of the speed along it is lost: {end}");
+        assert!(
+            (end.x - 0.1 + 4.0 * 1.7 * 1.6 * 0.5_f32.sqrt()).abs() < 0.05,
+            "none of the speed along it is lost: {end}"
+        );
     }
 
     #[test]

@@ -41,7 +41,9 @@ impl Imported {
                 });
                 let (nodes, first) = (syntax::parse(&SourceFile::new(&path, text), faults), imported.blocks.len());
                 pending.extend(nodes.iter().filter(is_import).cloned());
-                imported.blocks.extend(nodes.into_iter().filter(|node| node.children.is_some()).map(|node| (node, false)));
+                imported
+                    .blocks
+                    .extend(nodes.into_iter().filter(|node| node.children.is_some()).map(|node| (node, false)));
                 imported.files.push(path);
                 first..imported.blocks.len()
             });
@@ -49,7 +51,8 @@ impl Imported {
             blocks.iter_mut().for_each(|(block, asked)| *asked |= name == "*" || block.name() == name);
             if name != "*" && !blocks.iter().any(|(block, _)| block.name() == name) {
                 let names: Vec<_> = blocks.iter().map(|(block, _)| block.name()).collect();
-                let fault = Diagnostic::error("missing-import", format!("that file defines no `{name}`")).at(&wanted.place);
+                let fault =
+                    Diagnostic::error("missing-import", format!("that file defines no `{name}`")).at(&wanted.place);
                 faults.push(fault.suggest(&name, names.iter().map(AsRef::as_ref)));
             }
         }
@@ -57,7 +60,11 @@ impl Imported {
     }
 }
 
-fn locate<'a>(import: &'a Node, finder: &Finder, faults: &mut Vec<Diagnostic>) -> Result<(&'a Word, PathBuf), Diagnostic> {
+fn locate<'a>(
+    import: &'a Node,
+    finder: &Finder,
+    faults: &mut Vec<Diagnostic>,
+) -> Result<(&'a Word, PathBuf), Diagnostic> {
     let [wanted, _from, file] = import.values.as_slice() else {
         let fault = Diagnostic::error("bad-import", "this import is malformed").at(&import.word.place);
         return Err(fault.help("write `import * from \"file.material\"`, or a block's name for the `*`"));
@@ -92,7 +99,12 @@ impl<'a> Resolver<'a> {
     /// The top-level block that `name` means where it stands, preferring one of this `kind`.
     pub fn block(&self, kind: &str, name: &Word) -> Option<&'a Node> {
         let same_file = |node: &Node| std::sync::Arc::ptr_eq(&node.word.place.file, &name.place.file);
-        let candidates = self.blocks.get(&*name.text())?.iter().take(limits::NESTING).filter(|(node, visible)| *visible || same_file(node));
+        let candidates = self
+            .blocks
+            .get(&*name.text())?
+            .iter()
+            .take(limits::NESTING)
+            .filter(|(node, visible)| *visible || same_file(node));
         candidates.map(|&(node, _)| node).min_by_key(|node| (node.word.key() != kind, !same_file(node)))
     }
 
@@ -127,15 +139,28 @@ impl<'a> Resolver<'a> {
                 Err(fault) => faults.push(fault.at(&name.place)),
             }
         }
-        Node { word: node.word.clone(), values: node.values.clone(), bases: Vec::new(), is_abstract: node.is_abstract, children: Some(resolved) }
+        Node {
+            word: node.word.clone(),
+            values: node.values.clone(),
+            bases: Vec::new(),
+            is_abstract: node.is_abstract,
+            children: Some(resolved),
+        }
     }
 
     fn base(&self, heir: &Node, name: &Word) -> Result<&'a Node, Diagnostic> {
         let base = self.block(&heir.word.key(), name).ok_or_else(|| {
-            let fault = Diagnostic::error("unknown-base", format!("`{}` is not defined in this file or its imports", name.text()));
+            let fault = Diagnostic::error(
+                "unknown-base",
+                format!("`{}` is not defined in this file or its imports", name.text()),
+            );
             let fault = fault.help("import the file that defines it");
             // A search through very many names for each of very many faults would take quadratic time.
-            if self.blocks.len() > 1000 { fault } else { fault.suggest(&name.text(), self.blocks.keys().map(String::as_str)) }
+            if self.blocks.len() > 1000 {
+                fault
+            } else {
+                fault.suggest(&name.text(), self.blocks.keys().map(String::as_str))
+            }
         })?;
         if std::ptr::eq(base, heir) || self.chain.iter().any(|&link| std::ptr::eq(link, base)) {
             return Err(Diagnostic::error("inheritance-cycle", format!("`{}` inherits from itself", name.text())));
@@ -158,7 +183,11 @@ impl<'a> Resolver<'a> {
         for node in own {
             let is_glob = node.children.is_some() && node.name().contains('*');
             let pairs = |base: &Node| {
-                let names_match = if is_glob { WildMatch::new(&node.name()).matches(&base.name()) } else { base.name() == node.name() };
+                let names_match = if is_glob {
+                    WildMatch::new(&node.name()).matches(&base.name())
+                } else {
+                    base.name() == node.name()
+                };
                 node.children.is_some() && base.word.key() == node.word.key() && names_match
             };
             let free = (0..base_blocks.len()).filter(|&index| !taken[index] && pairs(&base_blocks[index]));
@@ -167,7 +196,11 @@ impl<'a> Resolver<'a> {
             if is_glob {
                 self.spend(partners.len() * size(&node));
                 let clones = partners.iter().take_while(|_| !self.is_spent());
-                heirs.extend(clones.map(|&index| (Node { values: base_blocks[index].values.clone(), ..node.clone() }, Some(index))));
+                heirs.extend(
+                    clones.map(|&index| {
+                        (Node { values: base_blocks[index].values.clone(), ..node.clone() }, Some(index))
+                    }),
+                );
             } else {
                 heirs.push((node, partners.first().copied()));
             }

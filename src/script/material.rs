@@ -25,7 +25,9 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
         }
         match &*key {
             "import" | "set" => {}
-            "material" | "sampler" if node.children.is_none() => faults.extend(translate::shape_fault(node, &words::TOP)),
+            "material" | "sampler" if node.children.is_none() => {
+                faults.extend(translate::shape_fault(node, &words::TOP))
+            }
             "material" if node.values.is_empty() => {
                 faults.push(Diagnostic::error("missing-value", "this material has no name").at(&node.word.place));
             }
@@ -36,7 +38,11 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
                     faults.extend(definition.diagnostics);
                 } else if let Some(first) = defined.get(&definition.material.name) {
                     let message = format!("`{}` is already defined on line {}", definition.material.name, first.line());
-                    faults.push(Diagnostic::error("duplicate-name", message).at(&definition.place).help("the first definition is the one in use"));
+                    faults.push(
+                        Diagnostic::error("duplicate-name", message)
+                            .at(&definition.place)
+                            .help("the first definition is the one in use"),
+                    );
                     faults.extend(definition.diagnostics);
                 } else {
                     defined.insert(definition.material.name.clone(), definition.place.clone());
@@ -61,8 +67,11 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
 fn header_fault(translator: &Translator, block: &Node) -> Option<Diagnostic> {
     let (name, extra) = (block.name(), block.values.get(1)?);
     let fault = match extra.text().strip_prefix(':') {
-        Some(base) => Diagnostic::error("missing-colon", format!("`{name}` does not inherit, since the colon is part of the next word"))
-            .help(format!("write `{name} : {base}`")),
+        Some(base) => Diagnostic::error(
+            "missing-colon",
+            format!("`{name}` does not inherit, since the colon is part of the next word"),
+        )
+        .help(format!("write `{name} : {base}`")),
         None if translator.resolver.block("material", extra).is_some() => {
             Diagnostic::error("missing-colon", format!("`{name}` does not inherit from `{}`", extra.text()))
                 .help(format!("write `{name} : {}`", extra.text()))
@@ -98,14 +107,18 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
     let has_default = techniques.iter().any(|technique| technique.is_default);
     let candidates = techniques.into_iter().filter(|technique| technique.is_default || !has_default);
     let chosen = candidates.min_by_key(|technique| technique.needs_engine.is_some());
-    let (mut passes, needs_engine) = chosen.map(|technique| (technique.passes, technique.needs_engine)).unwrap_or_default();
+    let (mut passes, needs_engine) =
+        chosen.map(|technique| (technique.passes, technique.needs_engine)).unwrap_or_default();
     if passes.is_empty() {
         passes.push(Pass { lighting: Some(Lighting::default()), ..Pass::default() });
     }
     let name = block.name().into_owned();
     crate::diagnostic::tidy(&mut translator.faults);
     Definition {
-        needs_engine: needs_engine.map(|note| Diagnostic { message: format!("`{name}` {}, so only the engine can draw it", note.message), ..note }),
+        needs_engine: needs_engine.map(|note| Diagnostic {
+            message: format!("`{name}` {}, so only the engine can draw it", note.message),
+            ..note
+        }),
         material: Material { name, passes },
         place: block.values[0].place.clone(),
         textures: translator.textures,
@@ -124,7 +137,8 @@ fn technique(translator: &mut Translator, block: &Node) -> Technique {
             "pass" => {
                 let more = pass::translate(translator, node);
                 if passes.len() + more.len() > limits::PASSES {
-                    return Err(Diagnostic::error("limit", format!("a technique may have {} passes", limits::PASSES)).at(&node.word.place));
+                    return Err(Diagnostic::error("limit", format!("a technique may have {} passes", limits::PASSES))
+                        .at(&node.word.place));
                 }
                 passes.extend(more);
             }

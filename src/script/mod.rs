@@ -87,7 +87,10 @@ impl Script {
 
     /// Every fault, in the order of the text.
     pub fn all_diagnostics(&self) -> Vec<Diagnostic> {
-        let own = self.definitions.iter().flat_map(|definition| definition.diagnostics.iter().chain(&definition.needs_engine));
+        let own = self
+            .definitions
+            .iter()
+            .flat_map(|definition| definition.diagnostics.iter().chain(&definition.needs_engine));
         let mut all = self.diagnostics.iter().chain(own).cloned().collect();
         diagnostic::tidy(&mut all);
         all

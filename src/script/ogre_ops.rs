@@ -64,10 +64,19 @@ pub struct Op {
 impl Op {
     /// `colour_op`.
     pub fn simple(values: &mut Values) -> Read<Self> {
-        let functions = &[("replace", Function::Replace), ("add", Function::Add), ("modulate", Function::Modulate), ("alpha_blend", Function::Interpolate)];
+        let functions = &[
+            ("replace", Function::Replace),
+            ("add", Function::Add),
+            ("modulate", Function::Modulate),
+            ("alpha_blend", Function::Interpolate),
+        ];
         let function = values.pick(functions)?;
         let args = [Source::Texture.rgb(), Source::Previous.rgb(), Source::Texture.alpha()];
-        Ok(Self { function, values: args[..function.arity()].iter().map(|&arg| Value::Read(arg)).collect(), scale: Scale::One })
+        Ok(Self {
+            function,
+            values: args[..function.arity()].iter().map(|&arg| Value::Read(arg)).collect(),
+            scale: Scale::One,
+        })
     }
 
     /// `colour_op_ex`, or `alpha_op_ex` if `is_alpha`.
@@ -76,7 +85,13 @@ impl Op {
         let kind = values.pick(if is_alpha { &KINDS[..KINDS.len() - 1] } else { KINDS })?;
         let sources = [values.pick(SOURCES)?, values.pick(SOURCES)?];
         if let Some(word) = words.iter().find(|word| word.key() == "src_specular") {
-            values.warnings.push(Diagnostic::warning("no-effect", "GL's stages cannot read the specular colour, so this reads the diffuse one, as in Ogre").at(&word.place));
+            values.warnings.push(
+                Diagnostic::warning(
+                    "no-effect",
+                    "GL's stages cannot read the specular colour, so this reads the diffuse one, as in Ogre",
+                )
+                .at(&word.place),
+            );
         }
         let factor = if kind == Kind::BlendManual { values.number()? } else { 0.0 };
         let mut value = |source: Source| match source {
@@ -88,11 +103,17 @@ impl Op {
         let (function, values, scale) = match (kind, a, b) {
             (Kind::Plain(function, scale), ..) => (function, [a, b][..function.arity()].to_vec(), scale),
             (Kind::Second, ..) => (Function::Replace, vec![b], Scale::One),
-            (Kind::AddSmooth, Value::Manual(a), Value::Manual(b)) => (Function::Replace, vec![Value::Manual(a + b - a * b)], Scale::One),
-            (Kind::BlendManual, Value::Manual(a), Value::Manual(b)) => (Function::Replace, vec![Value::Manual(b.lerp(a, factor))], Scale::One),
+            (Kind::AddSmooth, Value::Manual(a), Value::Manual(b)) => {
+                (Function::Replace, vec![Value::Manual(a + b - a * b)], Scale::One)
+            }
+            (Kind::BlendManual, Value::Manual(a), Value::Manual(b)) => {
+                (Function::Replace, vec![Value::Manual(b.lerp(a, factor))], Scale::One)
+            }
             // a + b - ab = 1 * a + b * (1 - a)
             (Kind::AddSmooth, ..) => (Function::Interpolate, vec![Value::Manual(Vec3::ONE), b, a], Scale::One),
-            (Kind::BlendManual, ..) => (Function::Interpolate, vec![a, b, Value::Manual(Vec3::splat(factor))], Scale::One),
+            (Kind::BlendManual, ..) => {
+                (Function::Interpolate, vec![a, b, Value::Manual(Vec3::splat(factor))], Scale::One)
+            }
             (Kind::BlendBy(weight), ..) => (Function::Interpolate, vec![a, b, Value::Read(weight)], Scale::One),
         };
         Ok(Self { function, values, scale })

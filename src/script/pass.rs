@@ -8,7 +8,9 @@ use super::values::{Read, Values};
 use super::{unit, words};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::material::{AlphaTest, Blend, BlendChannel, Compare, Factor, Fog, FogMode, Lighting, Pass, PolygonMode, Raster, Source, Track};
+use crate::material::{
+    AlphaTest, Blend, BlendChannel, Compare, Factor, Fog, FogMode, Lighting, Pass, PolygonMode, Raster, Source, Track,
+};
 
 /// A pass while its attributes come in, in any order.
 #[derive(Default)]
@@ -32,7 +34,10 @@ struct Builder {
 pub fn translate(translator: &mut Translator, block: &Node) -> Vec<Pass> {
     let mut builder = Builder::default();
     translator.walk(block, &words::PASS, |translator, key, node, values| {
-        Ok(builder.lighting(key, values)? || builder.other(key, values)? || raster(&mut builder.pass.raster, key, values)? || builder.block(translator, key, node, values)?)
+        Ok(builder.lighting(key, values)?
+            || builder.other(key, values)?
+            || raster(&mut builder.pass.raster, key, values)?
+            || builder.block(translator, key, node, values)?)
     });
     builder.finish(translator)
 }
@@ -56,7 +61,9 @@ impl Builder {
                 // The last number is the shininess; an alpha may stand before it.
                 let first = values.word(|| "its shininess, after the colour".into())?;
                 let last = values.rest.split_off_first().unwrap_or(first);
-                let shininess = Values { attribute: values.attribute, rest: std::slice::from_ref(last), warnings: Vec::new() }.number()?;
+                let shininess =
+                    Values { attribute: values.attribute, rest: std::slice::from_ref(last), warnings: Vec::new() }
+                        .number()?;
                 (lit.specular, lit.shininess) = (specular, shininess.clamp(0.0, 128.0));
             }
             "max_lights" => self.no_lights[0] = values.integer(0..=65_535)? == 0,
@@ -97,17 +104,25 @@ impl Builder {
             "texture_unit" => {
                 let stages = unit::translate(translator, node);
                 if self.pass.stages.len() + stages.len() > limits::STAGES {
-                    return Err(Diagnostic::error("limit", format!("a pass may have {} texture units", limits::STAGES)).at(&node.word.place));
+                    return Err(Diagnostic::error(
+                        "limit",
+                        format!("a pass may have {} texture units", limits::STAGES),
+                    )
+                    .at(&node.word.place));
                 }
                 match stages.as_slice() {
-                    [only] => self.uses_gl_wiring |= only.combiner().sources().any(|source| matches!(source, Source::Spare | Source::Unit(_))),
+                    [only] => {
+                        self.uses_gl_wiring |=
+                            only.combiner().sources().any(|source| matches!(source, Source::Spare | Source::Unit(_)))
+                    }
                     _ => self.doubled_unit = Some(node.word.clone()),
                 }
                 self.pass.stages.extend(stages);
             }
             "rtshader_system" => translator.faults.push(unit::rtss_note(node)),
             _ if words::PASS.blocks.split_whitespace().any(|block| block == key) => {
-                translator.leave_to_engine(&node.word, &format!("needs its own GPU program `{}`", values.name()?.text()));
+                translator
+                    .leave_to_engine(&node.word, &format!("needs its own GPU program `{}`", values.name()?.text()));
             }
             _ => return Ok(false),
         }
@@ -118,18 +133,30 @@ impl Builder {
         let Self { mut pass, mut lighting, .. } = self;
         // GL tracks one colour, or ambient and diffuse together. This is the order in which Ogre chooses.
         let [ambient, diffuse, specular, emission] = self.tracked;
-        let choices = [(ambient && diffuse, Track::AmbientAndDiffuse), (ambient, Track::Ambient), (diffuse, Track::Diffuse), (specular, Track::Specular), (emission, Track::Emission)];
+        let choices = [
+            (ambient && diffuse, Track::AmbientAndDiffuse),
+            (ambient, Track::Ambient),
+            (diffuse, Track::Diffuse),
+            (specular, Track::Specular),
+            (emission, Track::Emission),
+        ];
         lighting.track = choices.into_iter().find(|(chosen, _)| *chosen).map(|(_, track)| track);
         if self.no_lights.contains(&true) {
             (lighting.diffuse, lighting.specular) = (Vec3::ZERO.extend(lighting.diffuse.w), Vec3::ZERO);
-            lighting.track = [(ambient, Track::Ambient), (emission, Track::Emission)].into_iter().find(|(chosen, _)| *chosen).map(|(_, track)| track);
+            lighting.track = [(ambient, Track::Ambient), (emission, Track::Emission)]
+                .into_iter()
+                .find(|(chosen, _)| *chosen)
+                .map(|(_, track)| track);
         }
         pass.lighting = (!self.unlit).then_some(lighting);
         if let Some(word) = self.point_effect.filter(|_| pass.raster.polygon_mode == PolygonMode::Point) {
             translator.leave_to_engine(&word, "draws point sprites or attenuated points");
         }
         if let Some(word) = self.doubled_unit.filter(|_| self.uses_gl_wiring) {
-            let fault = Diagnostic::error("too-many-constants", "this unit's manual values need a stage of their own, in a pass that names units or `spare`");
+            let fault = Diagnostic::error(
+                "too-many-constants",
+                "this unit's manual values need a stage of their own, in a pass that names units or `spare`",
+            );
             translator.faults.push(fault.at(&word.place).help("write that stage out, with `gl_output spare`"));
         }
         let iteration = |index: u32| {
@@ -143,7 +170,11 @@ impl Builder {
 
 /// How often the pass is drawn under one directional light.
 fn iterations(values: &mut Values) -> Read<u32> {
-    let count = if values.has_number() { values.integer(1..=limits::PASSES as u32)? } else { values.pick(&[("once", 1), ("once_per_light", 1)])? };
+    let count = if values.has_number() {
+        values.integer(1..=limits::PASSES as u32)?
+    } else {
+        values.pick(&[("once", 1), ("once_per_light", 1)])?
+    };
     if values.accept("per_n_lights") {
         values.integer(1..=65_535)?;
     }
@@ -155,16 +186,30 @@ fn iterations(values: &mut Values) -> Read<u32> {
 fn fog(values: &mut Values) -> Read<Option<Fog>> {
     let (overrides, mode) = (values.boolean()?, values.optional(|values| values.pick(words::FOG_MODES))?.flatten());
     let colour = values.optional(Values::rgb)?.unwrap_or(Vec3::ONE);
-    let density = values.optional(|values| values.number_that("a density of 0 or more", |density| (density >= 0.0).then_some(density)))?;
+    let density = values.optional(|values| {
+        values.number_that("a density of 0 or more", |density| (density >= 0.0).then_some(density))
+    })?;
     let start = values.optional(Values::number)?.unwrap_or(0.0);
     let is_usable = |end| end != start || mode != Some(FogMode::Linear);
-    let end = values.optional(|values| values.number_that("an end that differs from its start", |end| is_usable(end).then_some(end)))?;
-    Ok(mode.filter(|_| overrides).map(|mode| Fog { mode, colour, density: density.unwrap_or(0.001), start, end: end.unwrap_or(start + 1.0) }))
+    let end = values.optional(|values| {
+        values.number_that("an end that differs from its start", |end| is_usable(end).then_some(end))
+    })?;
+    Ok(mode.filter(|_| overrides).map(|mode| Fog {
+        mode,
+        colour,
+        density: density.unwrap_or(0.001),
+        start,
+        end: end.unwrap_or(start + 1.0),
+    }))
 }
 
 /// Two factors, or one of Ogre's named blends if `is_named`.
 pub fn blend_channel(values: &mut Values, is_named: bool) -> Read<BlendChannel> {
-    if is_named { values.pick(words::BLENDS) } else { Ok(BlendChannel::sum(values.pick(words::FACTORS)?, values.pick(words::FACTORS)?)) }
+    if is_named {
+        values.pick(words::BLENDS)
+    } else {
+        Ok(BlendChannel::sum(values.pick(words::FACTORS)?, values.pick(words::FACTORS)?))
+    }
 }
 
 fn gl_blend_channel(values: &mut Values) -> Read<BlendChannel> {
@@ -183,22 +228,32 @@ fn raster(raster: &mut Raster, key: &str, values: &mut Values) -> Read<bool> {
     let positive = |values: &mut Values| values.number_that("a number above 0", |size| (size > 0.0).then_some(size));
     match key {
         "scene_blend" => set_factors(blend, blend_channel(values, count < 2)?, None),
-        "separate_scene_blend" => set_factors(blend, blend_channel(values, count < 3)?, Some(blend_channel(values, count < 3)?)),
+        "separate_scene_blend" => {
+            set_factors(blend, blend_channel(values, count < 3)?, Some(blend_channel(values, count < 3)?))
+        }
         "gl_blend_func" => set_factors(blend, gl_blend_channel(values)?, values.optional(gl_blend_channel)?),
         "gl_blend_colour" => blend.constant = values.rgba()?,
         "scene_blend_op" => [blend.rgb.equation, blend.alpha.equation] = [values.pick(words::EQUATIONS)?; 2],
-        "separate_scene_blend_op" => [blend.rgb.equation, blend.alpha.equation] = [values.pick(words::EQUATIONS)?, values.pick(words::EQUATIONS)?],
+        "separate_scene_blend_op" => {
+            [blend.rgb.equation, blend.alpha.equation] =
+                [values.pick(words::EQUATIONS)?, values.pick(words::EQUATIONS)?]
+        }
         "depth_check" => raster.depth.test = values.boolean()?,
         "depth_write" => raster.depth.write = values.boolean()?,
         "depth_func" => raster.depth.compare = values.pick(words::COMPARES)?,
-        "depth_bias" => (raster.depth.bias, raster.depth.slope_bias) = (values.number()?, values.optional(Values::number)?.unwrap_or(0.0)),
+        "depth_bias" => {
+            (raster.depth.bias, raster.depth.slope_bias) =
+                (values.number()?, values.optional(Values::number)?.unwrap_or(0.0))
+        }
         "cull_hardware" => raster.cull = values.pick(words::CULLS)?,
         "polygon_mode" => raster.polygon_mode = values.pick(words::POLYGON_MODES)?,
         "alpha_to_coverage" => raster.alpha_to_coverage = values.boolean()?,
         "line_width" => raster.line_width = positive(values)?,
         "point_size" => raster.point_size = positive(values)?,
         "colour_write" if count < 2 => raster.colour_mask = [values.boolean()?; 4],
-        "colour_write" => raster.colour_mask = [values.boolean()?, values.boolean()?, values.boolean()?, values.boolean()?],
+        "colour_write" => {
+            raster.colour_mask = [values.boolean()?, values.boolean()?, values.boolean()?, values.boolean()?]
+        }
         _ => return Ok(false),
     }
     Ok(true)

@@ -7,8 +7,8 @@ use glam::Vec4;
 
 use super::words::{self, Table, word_for};
 use crate::material::{
-    Blend, BlendChannel, Combine, Coords, Equation, Generation, Kind, Lighting, Material, Mode, Operation, Pass, Raster, Register, Sampler,
-    Scale, Stage, Texture, Track, Transform,
+    Blend, BlendChannel, Combine, Coords, Equation, Generation, Kind, Lighting, Material, Mode, Operation, Pass,
+    Raster, Register, Sampler, Scale, Stage, Texture, Track, Transform,
 };
 use crate::names::Choice;
 
@@ -88,7 +88,11 @@ impl Printer {
         self.blend(&pass.raster.blend);
         self.raster(&pass.raster);
         for stage in &pass.stages {
-            let header = if stage.name.is_empty() { "texture_unit".into() } else { format!("texture_unit {}", quoted(&stage.name)) };
+            let header = if stage.name.is_empty() {
+                "texture_unit".into()
+            } else {
+                format!("texture_unit {}", quoted(&stage.name))
+            };
             self.block(header, |out| out.stage(stage));
         }
     }
@@ -99,7 +103,9 @@ impl Printer {
         self.colour("diffuse", lit.diffuse, default.diffuse);
         self.colour("specular", lit.specular.extend(lit.shininess), Vec4::ZERO);
         self.unless("emissive", lit.emission, default.emission, |colour| joined(colour.to_array()));
-        for (part, attribute) in [(Track::Ambient, "ambient"), (Track::Diffuse, "diffuse"), (Track::Emission, "emissive")] {
+        for (part, attribute) in
+            [(Track::Ambient, "ambient"), (Track::Diffuse, "diffuse"), (Track::Emission, "emissive")]
+        {
             self.unless(attribute, lit.tracks(part), false, |_| "vertexcolour");
         }
         self.unless("specular", lit.tracks(Track::Specular), false, |_| format!("vertexcolour {}", lit.shininess));
@@ -112,11 +118,15 @@ impl Printer {
         match (word_for(words::BLENDS, &rgb).filter(|_| rgb == alpha), in_ogre) {
             (Some("replace"), _) => {}
             (Some(named), _) => self.line(format!("scene_blend {named}")),
-            (None, Some(factors)) => self.line(format!("{}scene_blend {}", if rgb == alpha { "" } else { "separate_" }, joined(factors))),
+            (None, Some(factors)) => {
+                self.line(format!("{}scene_blend {}", if rgb == alpha { "" } else { "separate_" }, joined(factors)))
+            }
             (None, None) => self.line(format!("gl_blend_func {}", joined(factors.into_iter().map(Choice::gl)))),
         }
         let equations = [blend.rgb.equation, blend.alpha.equation];
-        self.unless("separate_scene_blend_op", equations, [Equation::Add; 2], |both| joined(both.map(|equation| word(words::EQUATIONS, equation))));
+        self.unless("separate_scene_blend_op", equations, [Equation::Add; 2], |both| {
+            joined(both.map(|equation| word(words::EQUATIONS, equation)))
+        });
         self.colour("gl_blend_colour", blend.constant, Vec4::ZERO);
     }
 
@@ -124,7 +134,9 @@ impl Printer {
         let (default, boolean) = (Raster::default(), |value| word(words::BOOLEANS, value));
         self.unless("depth_check", raster.depth.test, true, boolean);
         self.unless("depth_write", raster.depth.write, true, boolean);
-        self.unless("depth_func", raster.depth.compare, default.depth.compare, |compare| word(words::COMPARES, compare));
+        self.unless("depth_func", raster.depth.compare, default.depth.compare, |compare| {
+            word(words::COMPARES, compare)
+        });
         self.unless("depth_bias", [raster.depth.bias, raster.depth.slope_bias], [0.0; 2], joined);
         self.unless("cull_hardware", raster.cull, default.cull, |cull| word(words::CULLS, cull));
         self.unless("colour_write", raster.colour_mask, [true; 4], |mask| joined(mask.map(boolean)));
@@ -151,7 +163,10 @@ impl Printer {
         self.colour("gl_env_colour", stage.env.constant, Vec4::ZERO);
         self.unless("gl_output", stage.env.output, Register::Previous, |_| "spare");
         if let Some(fallback) = stage.fallback {
-            self.line(format!("colour_op_multipass_fallback {}", joined([fallback.src, fallback.dst].map(|factor| word(words::FACTORS, factor)))));
+            self.line(format!(
+                "colour_op_multipass_fallback {}",
+                joined([fallback.src, fallback.dst].map(|factor| word(words::FACTORS, factor)))
+            ));
         }
     }
 
@@ -165,15 +180,22 @@ impl Printer {
     }
 
     fn texture(&mut self, texture: &Texture) {
-        let (names, is_single) = (texture.files.iter().map(|name| quoted(name)).collect::<Vec<_>>(), texture.files.len() == 1);
+        let (names, is_single) =
+            (texture.files.iter().map(|name| quoted(name)).collect::<Vec<_>>(), texture.files.len() == 1);
         let kind = (is_single && texture.kind != Kind::D2).then(|| word(words::KINDS, texture.kind).to_owned());
-        let options: Vec<_> = [kind, texture.mip_levels.map(|levels| levels.to_string()), texture.gamma.then(|| "gamma".into())].into_iter().flatten().collect();
+        let options: Vec<_> =
+            [kind, texture.mip_levels.map(|levels| levels.to_string()), texture.gamma.then(|| "gamma".into())]
+                .into_iter()
+                .flatten()
+                .collect();
         if is_single || !options.is_empty() {
             self.line(format!("texture {}", joined(names[..1].iter().chain(&options))));
         }
         match texture.kind {
             _ if is_single => {}
-            Kind::Cube if names.len() == 6 => self.line(format!("cubic_texture {} combinedUVW", joined(words::CUBE_ORDER.map(|face| &names[face])))),
+            Kind::Cube if names.len() == 6 => {
+                self.line(format!("cubic_texture {} combinedUVW", joined(words::CUBE_ORDER.map(|face| &names[face]))))
+            }
             Kind::D1 | Kind::D2 => {
                 self.line(format!("anim_texture {} {}", joined(&names), texture.duration));
                 self.unless("gl_target", texture.kind, Kind::D2, Kind::gl);
@@ -196,7 +218,8 @@ impl Printer {
         self.colour("tex_border_colour", sampler.border, default.border);
         self.unless("filtering", (sampler.min, sampler.mag), (default.min, default.mag), |filters| {
             let (within, between) = sampler.min.parts();
-            let in_full = || joined([Some(within), Some(sampler.mag), between].map(|filter| word(words::FILTERS, filter)));
+            let in_full =
+                || joined([Some(within), Some(sampler.mag), between].map(|filter| word(words::FILTERS, filter)));
             word_for(words::FILTERINGS, &filters).map_or_else(in_full, str::to_owned)
         });
         self.unless("max_anisotropy", sampler.anisotropy, 1.0, f32::from);
@@ -226,8 +249,15 @@ impl Printer {
         self.unless("rotate_anim", transform.rotate_speed, 0.0, f32::from);
         for wave in &transform.waves {
             let numbers = joined([wave.base, wave.frequency, wave.phase, wave.amplitude]);
-            self.line(format!("wave_xform {} {} {numbers}", word(words::WAVE_TARGETS, wave.target), word(words::WAVE_SHAPES, wave.shape)));
+            self.line(format!(
+                "wave_xform {} {} {numbers}",
+                word(words::WAVE_TARGETS, wave.target),
+                word(words::WAVE_SHAPES, wave.shape)
+            ));
         }
-        transform.matrix.into_iter().for_each(|matrix| self.line(format!("transform {}", joined(matrix.transpose().to_cols_array()))));
+        transform
+            .matrix
+            .into_iter()
+            .for_each(|matrix| self.line(format!("transform {}", joined(matrix.transpose().to_cols_array()))));
     }
 }

@@ -25,7 +25,11 @@ impl Word {
     /// The word as a keyword: in lower case.
     pub fn key(&self) -> Cow<'_, str> {
         let written = self.place.text();
-        if written.bytes().any(|byte| byte.is_ascii_uppercase()) { written.to_ascii_lowercase().into() } else { written.into() }
+        if written.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            written.to_ascii_lowercase().into()
+        } else {
+            written.into()
+        }
     }
 
     /// The words between the quotes, for a variable that holds several.
@@ -34,7 +38,9 @@ impl Word {
             return vec![self.clone()];
         }
         let end = self.place.bytes.end as usize - usize::from(self.place.text()[1..].ends_with('"'));
-        let tokens = Lexer { file: &self.place.file, rest: self.place.bytes.start as usize + 1..end, faults: &mut Vec::new() }.collect::<Vec<_>>();
+        let tokens =
+            Lexer { file: &self.place.file, rest: self.place.bytes.start as usize + 1..end, faults: &mut Vec::new() }
+                .collect::<Vec<_>>();
         tokens.into_iter().filter(|(token, _)| *token != Token::Newline).map(|(_, word)| word).collect()
     }
 }
@@ -93,7 +99,8 @@ impl Iterator for Lexer<'_> {
         let file = self.file;
         loop {
             let untrimmed = &file.text[self.rest.clone()];
-            let rest = untrimmed.trim_start_matches(|c: char| (c.is_whitespace() && c != '\n' && c != '\r') || c == '\u{feff}');
+            let rest = untrimmed
+                .trim_start_matches(|c: char| (c.is_whitespace() && c != '\n' && c != '\r') || c == '\u{feff}');
             self.rest.start += untrimmed.len() - rest.len();
             let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
             let (token, length) = match rest.as_bytes() {
@@ -107,7 +114,8 @@ impl Iterator for Lexer<'_> {
                     let end = rest[2..].find("*/");
                     self.rest.start += end.map_or(rest.len() - 2, |end| end + 2);
                     if end.is_none() {
-                        self.faults.push(Diagnostic::error("unclosed-comment", "this comment has no `*/`").at(&opening.place));
+                        self.faults
+                            .push(Diagnostic::error("unclosed-comment", "this comment has no `*/`").at(&opening.place));
                     }
                     continue;
                 }
@@ -115,19 +123,28 @@ impl Iterator for Lexer<'_> {
                 [b'{', ..] => (Token::Open, 1),
                 [b'}', ..] => (Token::Close, 1),
                 // As in Ogre, a colon that starts a word belongs to it, unless it also ends one.
-                [b':', tail @ ..] if rest.len() == untrimmed.len() || tail.first().is_none_or(u8::is_ascii_whitespace) => (Token::Colon, 1),
+                [b':', tail @ ..]
+                    if rest.len() == untrimmed.len() || tail.first().is_none_or(u8::is_ascii_whitespace) =>
+                {
+                    (Token::Colon, 1)
+                }
                 [b'"', tail @ ..] => {
-                    let ends = |&at: &usize| matches!(tail[at], b'\n' | b'\r') || (tail[at] == b'"' && rest.as_bytes()[at] != b'\\');
+                    let ends = |&at: &usize| {
+                        matches!(tail[at], b'\n' | b'\r') || (tail[at] == b'"' && rest.as_bytes()[at] != b'\\')
+                    };
                     let end = (0..tail.len()).find(ends).unwrap_or(tail.len());
                     if tail.get(end) != Some(&b'"') {
                         let word = self.take(end + 1);
-                        self.faults.push(Diagnostic::error("unclosed-quote", "this quote is not closed on its line").at(&word.place));
+                        self.faults.push(
+                            Diagnostic::error("unclosed-quote", "this quote is not closed on its line").at(&word.place),
+                        );
                         return Some((Token::Word, word));
                     }
                     (Token::Word, end + 2)
                 }
                 _ => {
-                    let end = rest.char_indices().skip(1).find(|&(_, c)| c.is_whitespace() || matches!(c, '{' | '}' | ':'));
+                    let end =
+                        rest.char_indices().skip(1).find(|&(_, c)| c.is_whitespace() || matches!(c, '{' | '}' | ':'));
                     (Token::Word, end.map_or(rest.len(), |(at, _)| at))
                 }
             };
@@ -158,7 +175,10 @@ impl Tree {
     }
 
     fn close(&mut self, brace: &Word) -> Result<(), Diagnostic> {
-        let block = self.open.pop().ok_or_else(|| Diagnostic::error("stray-brace", "this `}` closes nothing").at(&brace.place))?;
+        let block = self
+            .open
+            .pop()
+            .ok_or_else(|| Diagnostic::error("stray-brace", "this `}` closes nothing").at(&brace.place))?;
         if self.open.is_empty() {
             self.suspect = None;
         } else if indentation(brace).is_some_and(|closing| Some(closing) < indentation(&block.word)) {
@@ -210,7 +230,10 @@ pub fn parse(file: &Arc<SourceFile>, faults: &mut Vec<Diagnostic>) -> Vec<Node> 
                 faults.extend(tree.close_all());
             }
             if tree.open.len() == limits::NESTING {
-                faults.push(Diagnostic::error("limit", format!("blocks are nested more than {} deep", limits::NESTING)).at(&word.place));
+                faults.push(
+                    Diagnostic::error("limit", format!("blocks are nested more than {} deep", limits::NESTING))
+                        .at(&word.place),
+                );
                 return tree.top;
             }
             header.children = Some(Vec::new());

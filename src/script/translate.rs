@@ -66,7 +66,12 @@ impl<'a, 'r> Translator<'a, 'r> {
     }
 
     /// Hands each attribute and block within `block` to `read`, which answers whether it knows the word.
-    pub fn walk(&mut self, block: &Node, vocabulary: &Vocabulary, mut read: impl FnMut(&mut Self, &str, &Node, &mut Values) -> Read<bool>) {
+    pub fn walk(
+        &mut self,
+        block: &Node,
+        vocabulary: &Vocabulary,
+        mut read: impl FnMut(&mut Self, &str, &Node, &mut Values) -> Read<bool>,
+    ) {
         self.scopes.push(variables(block.children()));
         for node in block.children() {
             let key = node.word.key();
@@ -78,13 +83,23 @@ impl<'a, 'r> Translator<'a, 'r> {
                 }
             };
             let mut values = Values { attribute: &node.word, rest: &words, warnings: Vec::new() };
-            let outcome = if key == "set" { values.name().and_then(|_| values.word(|| "a value".into())).map(|_| true) } else { read(self, &key, node, &mut values) };
+            let outcome = if key == "set" {
+                values.name().and_then(|_| values.word(|| "a value".into())).map(|_| true)
+            } else {
+                read(self, &key, node, &mut values)
+            };
             match outcome {
                 Ok(true) => {
                     if node.children.is_some() {
                         values.skip_rest();
                     }
-                    self.faults.extend(values.finish().into_iter().chain(case_warning(&node.word, &key)).chain(shape_fault(node, vocabulary)));
+                    self.faults.extend(
+                        values
+                            .finish()
+                            .into_iter()
+                            .chain(case_warning(&node.word, &key))
+                            .chain(shape_fault(node, vocabulary)),
+                    );
                 }
                 Ok(false) => self.faults.extend(misplaced(node, vocabulary)),
                 Err(fault) => self.faults.push(fault),
@@ -99,8 +114,12 @@ pub fn shape_fault(node: &Node, vocabulary: &Vocabulary) -> Option<Diagnostic> {
     let key = node.word.key();
     let wants_block = vocabulary.blocks.split_whitespace().any(|block| block == key);
     let fault = match (wants_block, node.children.is_some()) {
-        (true, false) => Diagnostic::error("missing-braces", format!("this `{key}` has no `{{ }}`, so it defines nothing")),
-        (false, true) => Diagnostic::error("unexpected-block", format!("`{key}` is an attribute, and takes no `{{ }}`")),
+        (true, false) => {
+            Diagnostic::error("missing-braces", format!("this `{key}` has no `{{ }}`, so it defines nothing"))
+        }
+        (false, true) => {
+            Diagnostic::error("unexpected-block", format!("`{key}` is an attribute, and takes no `{{ }}`"))
+        }
         (false, false) if !node.bases.is_empty() => {
             let fault = Diagnostic::error("stray-colon", format!("the value of `{key}` ends at a colon"));
             fault.help("put a name that holds a colon in quotes")
@@ -117,15 +136,21 @@ pub fn misplaced(node: &Node, here: &Vocabulary) -> Option<Diagnostic> {
         return None;
     }
     let describe = |vocabulary: &Vocabulary| {
-        if vocabulary.block == words::TOP.block { format!("at {}", vocabulary.block) } else { format!("in a `{}`", vocabulary.block) }
+        if vocabulary.block == words::TOP.block {
+            format!("at {}", vocabulary.block)
+        } else {
+            format!("in a `{}`", vocabulary.block)
+        }
     };
     let fault = if key == "{" {
         Diagnostic::error("stray-brace", "this `{` has no header")
     } else if let Some(home) = words::ALL.iter().find(|other| other.words().any(|word| word == key)) {
-        Diagnostic::error("wrong-block", format!("`{key}` has no effect {}", describe(here))).help(format!("it belongs {}", describe(home)))
+        Diagnostic::error("wrong-block", format!("`{key}` has no effect {}", describe(here)))
+            .help(format!("it belongs {}", describe(home)))
     } else {
         let what = if node.children.is_some() { "block" } else { "attribute" };
-        Diagnostic::error("unknown-attribute", format!("there is no {what} `{}` {}", node.word.text(), describe(here))).suggest(&key, here.words())
+        Diagnostic::error("unknown-attribute", format!("there is no {what} `{}` {}", node.word.text(), describe(here)))
+            .suggest(&key, here.words())
     };
     Some(fault.at(&node.word.place))
 }

@@ -10,8 +10,8 @@ use super::{TextureName, pass, words};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::material::{
-    Combine, Combiner, Compare, Coords, Env, Function, Generation, Input, Kind, Lookup, MagFilter, MinFilter, Mode, Operand, Operation,
-    Register, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave, Wrap,
+    Combine, Combiner, Compare, Coords, Env, Function, Generation, Input, Kind, Lookup, MagFilter, MinFilter, Mode,
+    Operand, Operation, Register, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave, Wrap,
 };
 use crate::names::{Choice, gl};
 
@@ -42,7 +42,8 @@ impl SamplerBuilder {
             "tex_border_colour" => sampler.border = values.rgba()?,
             "filtering" if values.len() < 2 => (sampler.min, sampler.mag) = values.pick(words::FILTERINGS)?,
             "filtering" => {
-                let [min, mag, mip] = [values.pick(words::FILTERS)?, values.pick(words::FILTERS)?, values.pick(words::FILTERS)?];
+                let [min, mag, mip] =
+                    [values.pick(words::FILTERS)?, values.pick(words::FILTERS)?, values.pick(words::FILTERS)?];
                 sampler.min = MinFilter::from_parts(min.unwrap_or(MagFilter::Nearest), mip);
                 sampler.mag = mag.unwrap_or(MagFilter::Nearest);
             }
@@ -63,7 +64,11 @@ pub fn sampler_block(translator: &mut Translator, block: &Node) -> SamplerBuilde
 }
 
 pub fn rtss_note(node: &Node) -> Diagnostic {
-    Diagnostic::warning("shader-system", "only Ogre's shader generator reads this block; the pass is drawn as fixed function draws it").at(&node.word.place)
+    Diagnostic::warning(
+        "shader-system",
+        "only Ogre's shader generator reads this block; the pass is drawn as fixed function draws it",
+    )
+    .at(&node.word.place)
 }
 
 /// A unit while its attributes come in, in any order.
@@ -153,7 +158,8 @@ impl Builder {
         }
         if self.files.len() > limits::FRAMES {
             self.files.clear();
-            return Err(Diagnostic::error("limit", format!("a texture may have {} images", limits::FRAMES)).at(&values.attribute.place));
+            return Err(Diagnostic::error("limit", format!("a texture may have {} images", limits::FRAMES))
+                .at(&values.attribute.place));
         }
         Ok(true)
     }
@@ -174,7 +180,9 @@ impl Builder {
                 self.texture.format = known.map(|&(_, format)| format);
             } else {
                 let is_rest_of_name = word.text().contains('.');
-                self.texture.kind = values.pick(words::KINDS).map_err(|fault| if is_rest_of_name { fault.help("put a file name with blanks in quotes") } else { fault })?;
+                self.texture.kind = values.pick(words::KINDS).map_err(|fault| {
+                    if is_rest_of_name { fault.help("put a file name with blanks in quotes") } else { fault }
+                })?;
             }
         }
         Ok(())
@@ -188,15 +196,23 @@ impl Builder {
                 self.mode = values.gl_among(&modes, |mode| mode.map_or(gl::COMBINE, Mode::gl))?;
             }
             "gl_env_colour" => self.constant = Some(values.rgba()?),
-            "gl_output" => self.stage.env.output = values.pick(&[("previous", Register::Previous), ("spare", Register::Spare)])?,
+            "gl_output" => {
+                self.stage.env.output = values.pick(&[("previous", Register::Previous), ("spare", Register::Spare)])?
+            }
             "colour_op_multipass_fallback" => self.stage.fallback = Some(pass::blend_channel(values, false)?),
             _ => {
                 match key {
                     "colour_op" => self.ops[0] = Some(Op::simple(values)?),
                     "colour_op_ex" => self.ops[0] = Some(Op::extended(values, false)?),
                     "alpha_op_ex" => self.ops[1] = Some(Op::extended(values, true)?),
-                    "gl_combine_rgb" => (self.combiner.rgb, self.ops[0]) = (gl_combine(values, false)?.scaled(self.combiner.rgb.scale), None),
-                    "gl_combine_alpha" => (self.combiner.alpha, self.ops[1]) = (gl_combine(values, true)?.scaled(self.combiner.alpha.scale), None),
+                    "gl_combine_rgb" => {
+                        (self.combiner.rgb, self.ops[0]) =
+                            (gl_combine(values, false)?.scaled(self.combiner.rgb.scale), None)
+                    }
+                    "gl_combine_alpha" => {
+                        (self.combiner.alpha, self.ops[1]) =
+                            (gl_combine(values, true)?.scaled(self.combiner.alpha.scale), None)
+                    }
                     "gl_rgb_scale" => self.combiner.rgb.scale = scale(values)?,
                     "gl_alpha_scale" => self.combiner.alpha.scale = scale(values)?,
                     _ => return Ok(false),
@@ -218,12 +234,17 @@ impl Builder {
             }
             "sampler_ref" => {
                 let name = values.name()?;
-                if let Some(block) = translator.resolver.block("sampler", name).filter(|block| block.word.key() == "sampler") {
+                if let Some(block) =
+                    translator.resolver.block("sampler", name).filter(|block| block.word.key() == "sampler")
+                {
                     let block = translator.resolver.resolve(block, &mut translator.faults);
                     self.sampler = sampler_block(translator, &block);
                 } else {
                     // Samplers are global in Ogre, so another file may define this one.
-                    translator.leave_to_engine(name, &format!("uses the sampler `{}`, which is not in this file or its imports", name.text()));
+                    translator.leave_to_engine(
+                        name,
+                        &format!("uses the sampler `{}`, which is not in this file or its imports", name.text()),
+                    );
                 }
             }
             "texture_source" => translator.leave_to_engine(&node.word, "takes a texture from a plug-in"),
@@ -238,10 +259,20 @@ impl Builder {
             self.files = vec![named(word)];
         }
         let mut constants = Constants::new(self.constant);
-        for (half, op, is_alpha) in [(&mut self.combiner.alpha, &self.ops[1], true), (&mut self.combiner.rgb, &self.ops[0], false)] {
+        for (half, op, is_alpha) in
+            [(&mut self.combiner.alpha, &self.ops[1], true), (&mut self.combiner.rgb, &self.ops[0], false)]
+        {
             match op.as_ref().filter(|_| self.mode.is_none()).map(|op| op.lower(&mut constants, is_alpha)) {
-                Some(Some(lowered)) => *half = lowered.scaled(if half.scale == Scale::One { lowered.scale } else { half.scale }),
-                Some(None) => translator.faults.push(Diagnostic::error("too-many-constants", "`gl_env_colour` leaves no room for this unit's manual values").at(&block.word.place)),
+                Some(Some(lowered)) => {
+                    *half = lowered.scaled(if half.scale == Scale::One { lowered.scale } else { half.scale })
+                }
+                Some(None) => translator.faults.push(
+                    Diagnostic::error(
+                        "too-many-constants",
+                        "`gl_env_colour` leaves no room for this unit's manual values",
+                    )
+                    .at(&block.word.place),
+                ),
                 None => {}
             }
         }
@@ -250,13 +281,24 @@ impl Builder {
         stage.env.constant = constant.unwrap_or_default();
         if !self.files.is_empty() {
             let kind = if self.files.len() == 1 { self.texture.kind } else { Kind::D2 };
-            translator.textures.extend(self.files.iter().map(|(name, word)| TextureName { name: name.clone(), kind, place: word.place.clone() }));
+            translator.textures.extend(self.files.iter().map(|(name, word)| TextureName {
+                name: name.clone(),
+                kind,
+                place: word.place.clone(),
+            }));
             let texture = Texture { files: self.files.into_iter().map(|(name, _)| name).collect(), ..self.texture };
-            let sampler = Sampler { compare: self.sampler.compares.then_some(self.sampler.compare), ..self.sampler.sampler };
+            let sampler =
+                Sampler { compare: self.sampler.compares.then_some(self.sampler.compare), ..self.sampler.sampler };
             stage.input = Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords }));
-        } else if stage.combiner().rgb.args().iter().any(|arg| arg.source == Source::Texture) && !translator.is_abstract && translator.needs_engine.is_none() {
-            let warning = Diagnostic::warning("no-texture", "this unit reads a texture, but names none; it is drawn as white");
-            translator.faults.push(warning.at(&block.word.place).help("that is fine if the program or an heir sets one"));
+        } else if stage.combiner().rgb.args().iter().any(|arg| arg.source == Source::Texture)
+            && !translator.is_abstract
+            && translator.needs_engine.is_none()
+        {
+            let warning =
+                Diagnostic::warning("no-texture", "this unit reads a texture, but names none; it is drawn as white");
+            translator
+                .faults
+                .push(warning.at(&block.word.place).help("that is fine if the program or an heir sets one"));
         }
         let number = stage.number.unwrap_or(translator.next_stage).min(StageSet::LAST);
         translator.next_stage = number + 1;
@@ -269,17 +311,30 @@ impl Builder {
 
 /// `FUNCTION [SOURCE [OPERAND]]...`. Whatever is left out keeps GL's initial value.
 fn gl_combine(values: &mut Values, is_alpha: bool) -> Read<Combine> {
-    let (mut combine, functions, operands) =
-        if is_alpha { (Combine::ALPHA, Function::FOR_ALPHA, Operand::FOR_ALPHA) } else { (Combine::RGB, Function::ALL, Operand::ALL) };
+    let (mut combine, functions, operands) = if is_alpha {
+        (Combine::ALPHA, Function::FOR_ALPHA, Operand::FOR_ALPHA)
+    } else {
+        (Combine::RGB, Function::ALL, Operand::ALL)
+    };
     combine.function = values.gl_among(functions, Function::gl)?;
     for arg in &mut combine.slots[..combine.function.arity()] {
         let Some(word) = values.rest.first() else { break };
-        let unit = word.key().trim_start_matches("gl_").strip_prefix("texture").and_then(|digits| digits.parse::<u8>().ok());
+        let unit =
+            word.key().trim_start_matches("gl_").strip_prefix("texture").and_then(|digits| digits.parse::<u8>().ok());
         arg.source = match unit.filter(|&unit| usize::from(unit) < limits::STAGES) {
             Some(unit) => values.name().map(|_| Source::Unit(unit))?,
             None => {
-                let sources = [Source::Texture, Source::Unit(0), Source::Constant, Source::Primary, Source::Previous, Source::Spare];
-                values.one_of(sources.into_iter().map(|source| (source.gl().map_or("spare", |name| name.text), source)))?.2
+                let sources = [
+                    Source::Texture,
+                    Source::Unit(0),
+                    Source::Constant,
+                    Source::Primary,
+                    Source::Previous,
+                    Source::Spare,
+                ];
+                values
+                    .one_of(sources.into_iter().map(|source| (source.gl().map_or("spare", |name| name.text), source)))?
+                    .2
             }
         };
         if values.rest.first().is_some_and(|word| word.key().contains("src_")) {

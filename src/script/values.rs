@@ -20,7 +20,9 @@ pub struct Values<'a> {
 
 /// The warning for a keyword that we understand, but Ogre would not.
 pub fn case_warning(word: &Word, spelling: &str) -> Option<Diagnostic> {
-    let warning = || Diagnostic::warning("letter-case", format!("Ogre knows `{}` only as `{spelling}`", word.text())).at(&word.place);
+    let warning = || {
+        Diagnostic::warning("letter-case", format!("Ogre knows `{}` only as `{spelling}`", word.text())).at(&word.place)
+    };
     (word.text() != spelling).then(warning)
 }
 
@@ -31,7 +33,8 @@ fn parse_number(word: &Word) -> Option<f32> {
 
 /// Whether `word` is `name`, in any letter case, with or without its `GL_`.
 pub fn is_gl(word: &Word, name: &str) -> bool {
-    word.text().eq_ignore_ascii_case(name) || name.strip_prefix("GL_").is_some_and(|bare| word.text().eq_ignore_ascii_case(bare))
+    word.text().eq_ignore_ascii_case(name)
+        || name.strip_prefix("GL_").is_some_and(|bare| word.text().eq_ignore_ascii_case(bare))
 }
 
 impl<'a> Values<'a> {
@@ -45,7 +48,10 @@ impl<'a> Values<'a> {
 
     /// The next word, which is `what`.
     pub fn word(&mut self, what: impl FnOnce() -> String) -> Read<&'a Word> {
-        let missing = || Diagnostic::error("missing-value", format!("`{}` lacks {}", self.attribute.text(), what())).at(&self.attribute.place);
+        let missing = || {
+            Diagnostic::error("missing-value", format!("`{}` lacks {}", self.attribute.text(), what()))
+                .at(&self.attribute.place)
+        };
         self.rest.split_off_first().ok_or_else(missing)
     }
 
@@ -55,7 +61,8 @@ impl<'a> Values<'a> {
 
     /// Takes the next word if it is `keyword`.
     pub fn accept(&mut self, keyword: &str) -> bool {
-        self.rest.first().is_some_and(|word| word.text().eq_ignore_ascii_case(keyword)) && self.rest.split_off_first().is_some()
+        self.rest.first().is_some_and(|word| word.text().eq_ignore_ascii_case(keyword))
+            && self.rest.split_off_first().is_some()
     }
 
     pub fn skip_rest(&mut self) {
@@ -70,7 +77,11 @@ impl<'a> Values<'a> {
         let word = self.word(|| "a number".into())?;
         parse_number(word).ok_or_else(|| {
             let fault = Diagnostic::error("bad-number", format!("`{}` is not a number", word.text())).at(&word.place);
-            if word.text().contains(',') { fault.help("write a point for decimals, and only blanks between numbers") } else { fault }
+            if word.text().contains(',') {
+                fault.help("write a point for decimals, and only blanks between numbers")
+            } else {
+                fault
+            }
         })
     }
 
@@ -85,7 +96,9 @@ impl<'a> Values<'a> {
 
     pub fn integer(&mut self, range: RangeInclusive<u32>) -> Read<u32> {
         let allowed = format!("a whole number from {} to {}", range.start(), range.end());
-        self.number_that(&allowed, |number| Some(number as u32).filter(|whole| *whole as f32 == number && range.contains(whole)))
+        self.number_that(&allowed, |number| {
+            Some(number as u32).filter(|whole| *whole as f32 == number && range.contains(whole))
+        })
     }
 
     pub fn numbers<const N: usize>(&mut self) -> Read<[f32; N]> {
@@ -130,12 +143,18 @@ impl<'a> Values<'a> {
         self.one_of(options.iter().map(|&option| (name(option).text, option))).map(|(.., value)| value)
     }
 
-    pub fn one_of<T>(&mut self, options: impl Iterator<Item = (&'static str, T)> + Clone) -> Read<(&'a Word, &'static str, T)> {
+    pub fn one_of<T>(
+        &mut self,
+        options: impl Iterator<Item = (&'static str, T)> + Clone,
+    ) -> Read<(&'a Word, &'static str, T)> {
         let names = || options.clone().map(|(name, _)| name);
         let list = || names().collect::<Vec<_>>().join(", ");
         let word = self.word(|| format!("one of: {}", list()))?;
         options.clone().find(|(name, _)| is_gl(word, name)).map(|(name, value)| (word, name, value)).ok_or_else(|| {
-            let fault = Diagnostic::error("unknown-value", format!("`{}` is no value of `{}`", word.text(), self.attribute.text()));
+            let fault = Diagnostic::error(
+                "unknown-value",
+                format!("`{}` is no value of `{}`", word.text(), self.attribute.text()),
+            );
             fault.at(&word.place).help(format!("it takes: {}", list())).suggest(&word.text(), names())
         })
     }
@@ -143,7 +162,10 @@ impl<'a> Values<'a> {
     /// The warnings, with one for any values that were not read.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         if let Some(extra) = self.rest.first() {
-            let warning = Diagnostic::warning("extra-value", format!("`{}` has no use for `{}`", self.attribute.text(), extra.text()));
+            let warning = Diagnostic::warning(
+                "extra-value",
+                format!("`{}` has no use for `{}`", self.attribute.text(), extra.text()),
+            );
             self.warnings.push(warning.at(&extra.place));
         }
         self.warnings

@@ -1,8 +1,8 @@
 //! The vocabulary of scripts. The reader and the printer share these tables.
 
 use crate::material::{
-    BlendChannel, Compare, Cull, EnvMap, Equation, Factor, FogMode, Format, Kind, MagFilter, MinFilter, PolygonMode, Shading, WaveShape,
-    WaveTarget, Wrap,
+    BlendChannel, Compare, Cull, EnvMap, Equation, Factor, FogMode, Format, Kind, MagFilter, MinFilter, PolygonMode,
+    Shading, WaveShape, WaveTarget, Wrap,
 };
 
 /// Words and their meanings. Where several mean the same, the first is printed.
@@ -13,7 +13,8 @@ pub fn word_for<T: PartialEq>(table: Table<T>, value: &T) -> Option<&'static str
     table.iter().find(|(_, meaning)| meaning == value).map(|&(word, _)| word)
 }
 
-pub const BOOLEANS: Table<bool> = &[("on", true), ("off", false), ("true", true), ("false", false), ("yes", true), ("no", false)];
+pub const BOOLEANS: Table<bool> =
+    &[("on", true), ("off", false), ("true", true), ("false", false), ("yes", true), ("no", false)];
 
 pub const COMPARES: Table<Compare> = &[
     ("always_fail", Compare::Never),
@@ -55,9 +56,11 @@ pub const EQUATIONS: Table<Equation> = &[
     ("max", Equation::Max),
 ];
 
-pub const CULLS: Table<Option<Cull>> = &[("clockwise", Some(Cull::Back)), ("anticlockwise", Some(Cull::Front)), ("none", None)];
+pub const CULLS: Table<Option<Cull>> =
+    &[("clockwise", Some(Cull::Back)), ("anticlockwise", Some(Cull::Front)), ("none", None)];
 
-pub const SHADINGS: Table<Shading> = &[("flat", Shading::Flat), ("gouraud", Shading::Smooth), ("phong", Shading::Smooth)];
+pub const SHADINGS: Table<Shading> =
+    &[("flat", Shading::Flat), ("gouraud", Shading::Smooth), ("phong", Shading::Smooth)];
 
 pub const POLYGON_MODES: Table<PolygonMode> =
     &[("solid", PolygonMode::Fill), ("wireframe", PolygonMode::Line), ("points", PolygonMode::Point)];
@@ -65,10 +68,18 @@ pub const POLYGON_MODES: Table<PolygonMode> =
 pub const FOG_MODES: Table<Option<FogMode>> =
     &[("none", None), ("linear", Some(FogMode::Linear)), ("exp", Some(FogMode::Exp)), ("exp2", Some(FogMode::Exp2))];
 
-pub const SORTINGS: Table<Option<bool>> =
-    &[("on", None), ("off", Some(false)), ("force", Some(true)), ("true", None), ("false", Some(false)), ("yes", None), ("no", Some(false))];
+pub const SORTINGS: Table<Option<bool>> = &[
+    ("on", None),
+    ("off", Some(false)),
+    ("force", Some(true)),
+    ("true", None),
+    ("false", Some(false)),
+    ("yes", None),
+    ("no", Some(false)),
+];
 
-pub const KINDS: Table<Kind> = &[("1d", Kind::D1), ("2d", Kind::D2), ("3d", Kind::D3), ("cubic", Kind::Cube), ("2darray", Kind::Array)];
+pub const KINDS: Table<Kind> =
+    &[("1d", Kind::D1), ("2d", Kind::D2), ("3d", Kind::D3), ("cubic", Kind::Cube), ("2darray", Kind::Array)];
 
 /// The pixel formats that drop channels. Any other `PF_` word keeps the file's.
 pub const PIXEL_FORMATS: Table<Format> = &[
@@ -89,7 +100,8 @@ pub const PIXEL_FORMATS: Table<Format> = &[
     ("PF_BYTE_BGR", Format::Rgb),
 ];
 
-pub const WRAPS: Table<Wrap> = &[("wrap", Wrap::Repeat), ("clamp", Wrap::Edge), ("mirror", Wrap::Mirror), ("border", Wrap::Border)];
+pub const WRAPS: Table<Wrap> =
+    &[("wrap", Wrap::Repeat), ("clamp", Wrap::Edge), ("mirror", Wrap::Mirror), ("border", Wrap::Border)];
 
 pub const FILTERINGS: Table<(MinFilter, MagFilter)> = &[
     ("none", (MinFilter::Nearest, MagFilter::Nearest)),
@@ -98,8 +110,12 @@ pub const FILTERINGS: Table<(MinFilter, MagFilter)> = &[
     ("anisotropic", (MinFilter::LinearMipLinear, MagFilter::Linear)),
 ];
 
-pub const FILTERS: Table<Option<MagFilter>> =
-    &[("none", None), ("point", Some(MagFilter::Nearest)), ("linear", Some(MagFilter::Linear)), ("anisotropic", Some(MagFilter::Linear))];
+pub const FILTERS: Table<Option<MagFilter>> = &[
+    ("none", None),
+    ("point", Some(MagFilter::Nearest)),
+    ("linear", Some(MagFilter::Linear)),
+    ("anisotropic", Some(MagFilter::Linear)),
+];
 
 pub const ENV_MAPS: Table<Option<EnvMap>> = &[
     ("off", None),

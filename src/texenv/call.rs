@@ -67,8 +67,12 @@ impl Call {
         Some(match *self {
             Self::Enable(name) => Self::Disable(name),
             Self::EnableClientState(name) => Self::DisableClientState(name),
-            Self::TexParameter(target, gl::TEXTURE_LOD_BIAS, _) => Self::TexParameter(target, gl::TEXTURE_LOD_BIAS, Param::Float(0.0)),
-            Self::TexParameter(target, name @ gl::TEXTURE_MAX_ANISOTROPY_EXT, _) => Self::TexParameter(target, name, Param::Float(1.0)),
+            Self::TexParameter(target, gl::TEXTURE_LOD_BIAS, _) => {
+                Self::TexParameter(target, gl::TEXTURE_LOD_BIAS, Param::Float(0.0))
+            }
+            Self::TexParameter(target, name @ gl::TEXTURE_MAX_ANISOTROPY_EXT, _) => {
+                Self::TexParameter(target, name, Param::Float(1.0))
+            }
             Self::ShadeModel(_) => Self::ShadeModel(gl::SMOOTH),
             Self::BlendEquationSeparate(_) => Self::BlendEquationSeparate([gl::FUNC_ADD; 2]),
             Self::DepthMask(_) => Self::DepthMask(true),
@@ -93,7 +97,9 @@ impl fmt::Display for Call {
             match param {
                 Param::Name(name) => write!(f, "gl{function}i({names}{name});"),
                 Param::Float(value) => write!(f, "gl{function}f({names}{});", floats([value])),
-                Param::Vector(vector) => write!(f, "gl{function}fv({names}(const GLfloat[]){{{}}});", floats(vector.to_array())),
+                Param::Vector(vector) => {
+                    write!(f, "gl{function}fv({names}(const GLfloat[]){{{}}});", floats(vector.to_array()))
+                }
             }
         };
         match *self {

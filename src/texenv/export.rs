@@ -19,7 +19,8 @@ fn identifier(prefix: &str, text: &str) -> String {
 
 /// `text` in quotes, with nothing in it that could end a comment or a line.
 fn in_comment(text: &str) -> String {
-    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'*').add(b'"').add(b'%').add(b'?').add(b'\\');
+    const UNSAFE: &percent_encoding::AsciiSet =
+        &percent_encoding::CONTROLS.add(b'*').add(b'"').add(b'%').add(b'?').add(b'\\');
     format!("\"{}\"", percent_encoding::utf8_percent_encode(text, UNSAFE))
 }
 
@@ -36,14 +37,24 @@ impl Textures {
         let files = if texture.frames() > 1 { &texture.files[texture.frame_at(time)..][..1] } else { &texture.files };
         let format = if lookup.sampler.compare.is_some() { gl::DEPTH_COMPONENT } else { lookup.format().gl() };
         let names: Vec<_> = files.iter().map(|file| in_comment(file)).collect();
-        let description = format!("{} {format}{} from {}", texture.kind.gl(), if texture.gamma { " gamma" } else { "" }, names.join(" "));
+        let description = format!(
+            "{} {format}{} from {}",
+            texture.kind.gl(),
+            if texture.gamma { " gamma" } else { "" },
+            names.join(" ")
+        );
         // Sampler state lives in the texture object, so two units of one step cannot share one.
-        if let Some((name, _)) = self.known.iter().find(|(name, known)| *known == description && !taken.contains(name)) {
+        if let Some((name, _)) = self.known.iter().find(|(name, known)| *known == description && !taken.contains(name))
+        {
             return name.clone();
         }
         let stem = identifier("tex", files[0].rsplit_once('.').map_or(&files[0], |(stem, _)| stem));
         let numbered = (2..).map(|number| format!("{stem}_{number}"));
-        let name = [stem.clone()].into_iter().chain(numbered).find(|name| self.known.iter().all(|(known, _)| known != name)).unwrap_or(stem);
+        let name = [stem.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| self.known.iter().all(|(known, _)| known != name))
+            .unwrap_or(stem);
         self.known.push((name.clone(), description));
         name
     }
@@ -67,11 +78,16 @@ pub fn statements(step: &Step, backend: Backend, driver: &Driver, view: &View, t
         out.unit = None;
         out.push("");
         out.unit = Some(unit);
-        out.push(if stage.name.is_empty() { format!("/* Unit {unit} */") } else { format!("/* Unit {unit}: {} */", in_comment(&stage.name)) });
+        out.push(if stage.name.is_empty() {
+            format!("/* Unit {unit} */")
+        } else {
+            format!("/* Unit {unit}: {} */", in_comment(&stage.name))
+        });
         out.push(format!("glActiveTexture(GL_TEXTURE{unit});\nglBindTexture({}, {texture});", calls.kind.gl()));
         taken.push(texture);
         let levels = stage.lookup().and_then(|lookup| lookup.texture.mip_levels);
-        let limit = levels.map(|levels| Call::TexParameter(calls.kind.gl(), gl::TEXTURE_MAX_LEVEL, Param::Float(levels as f32)));
+        let limit = levels
+            .map(|levels| Call::TexParameter(calls.kind.gl(), gl::TEXTURE_MAX_LEVEL, Param::Float(levels as f32)));
         for call in calls.parameters.iter().chain(&limit).chain(&calls.calls) {
             if matches!(call, Call::EnableClientState(_)) {
                 out.push(format!("glClientActiveTexture(GL_TEXTURE{unit});"));
@@ -105,22 +121,37 @@ pub fn function(name: &str, plans: &[Plan], driver: &Driver, view: &View) -> Lis
         body.push("GLfloat projection[16];\nglGetFloatv(GL_PROJECTION_MATRIX, projection);\n");
     }
     for (index, step) in steps.iter().enumerate() {
-        body.push(format!("/* Pass {} of {}{} */", index + 1, steps.len(), step.split.map(|split| format!(". {split}")).unwrap_or_default()));
+        body.push(format!(
+            "/* Pass {} of {}{} */",
+            index + 1,
+            steps.len(),
+            step.split.map(|split| format!(". {split}")).unwrap_or_default()
+        ));
         if carries {
             let is_first = step.split.is_none() && step.target != Target::Screen;
-            body.push(format!("draw_into({});", if let Target::Carry(carry) = step.target { carry.into() } else { -1 }));
+            body.push(format!(
+                "draw_into({});",
+                if let Target::Carry(carry) = step.target { carry.into() } else { -1 }
+            ));
             is_first.then(|| body.push("glClear(GL_DEPTH_BUFFER_BIT);"));
         }
         body.append(one_pass(step, driver, view, &mut textures), 0);
         (index + 1 < steps.len()).then(|| body.push(""));
     }
-    let mut parameters: Vec<_> = textures.known.into_iter().map(|(name, description)| (format!("GLuint {name}"), description)).collect();
+    let mut parameters: Vec<_> =
+        textures.known.into_iter().map(|(name, description)| (format!("GLuint {name}"), description)).collect();
     if steps.iter().any(|step| uses_white(&step.pass)) {
         parameters.push(("GLuint white".into(), "one white texel: a unit works only while it has a texture".into()));
     }
     if carries {
-        parameters.push(("const GLuint *carries".into(), "three GL_RGBA16 textures of the viewport's size, unfiltered".into()));
-        parameters.push(("void (*draw_into)(int)".into(), "binds that carry's framebuffer, or the picture's for -1; the carries share a depth buffer".into()));
+        parameters.push((
+            "const GLuint *carries".into(),
+            "three GL_RGBA16 textures of the viewport's size, unfiltered".into(),
+        ));
+        parameters.push((
+            "void (*draw_into)(int)".into(),
+            "binds that carry's framebuffer, or the picture's for -1; the carries share a depth buffer".into(),
+        ));
     }
     parameters.push(("const GLfloat *const *uv_sets".into(), "each UV set's array, two floats a vertex".into()));
     parameters.push(("void (*draw)(void)".into(), "draws the triangles".into()));
@@ -145,7 +176,11 @@ fn one_pass(step: &Step, driver: &Driver, view: &View, textures: &mut Textures) 
     let statements = statements(step, Backend::Fixed, driver, view, textures);
     let has_eye_planes = statements.lines.iter().any(|(_, line)| line.contains("GL_EYE_PLANE"));
     out.push("glPushAttrib(GL_ALL_ATTRIB_BITS);\nglPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);\nglEnableClientState(GL_VERTEX_ARRAY);");
-    has_eye_planes.then(|| out.push("glMatrixMode(GL_MODELVIEW); /* Eye planes are given in eye space. */\nglPushMatrix();\nglLoadIdentity();"));
+    has_eye_planes.then(|| {
+        out.push(
+            "glMatrixMode(GL_MODELVIEW); /* Eye planes are given in eye space. */\nglPushMatrix();\nglLoadIdentity();",
+        )
+    });
     out.append(statements, 0);
     out.push("");
     has_eye_planes.then(|| out.push("glMatrixMode(GL_MODELVIEW);\nglPopMatrix();"));

@@ -18,7 +18,9 @@ pub fn decode(bytes: &[u8]) -> Result<Image, String> {
     let (coding, format) = coding(&dds)?;
     let (header, extra) = (&dds.header, dds.header10.as_ref());
     let (kind, layers) = match (header.depth.unwrap_or(1), extra.map_or(1, |extra| extra.array_size)) {
-        _ if header.caps2.contains(Caps2::CUBEMAP) || extra.is_some_and(|extra| extra.misc_flag.contains(MiscFlag::TEXTURECUBE)) => {
+        _ if header.caps2.contains(Caps2::CUBEMAP)
+            || extra.is_some_and(|extra| extra.misc_flag.contains(MiscFlag::TEXTURECUBE)) =>
+        {
             (Kind::Cube, 6)
         }
         (slices @ 2.., _) => (Kind::D3, slices),
@@ -38,12 +40,15 @@ pub fn decode(bytes: &[u8]) -> Result<Image, String> {
         for level in 0..count {
             let [width, height, slices] = image.level_size(level).map(|side| side as usize);
             for _ in 0..if kind == Kind::D3 { slices } else { 1 } {
-                let stored = data.split_off(..coding.bytes(width, height)).ok_or("the file ends before its last texel")?;
+                let stored =
+                    data.split_off(..coding.bytes(width, height)).ok_or("the file ends before its last texel")?;
                 image.levels[level].extend(coding.texels(stored, width, height));
             }
         }
     }
-    if matches!(coding, Coding::Blocks(Dxt::Bc1)) && image.levels[0].iter().skip(3).step_by(4).all(|&alpha| alpha == 255) {
+    if matches!(coding, Coding::Blocks(Dxt::Bc1))
+        && image.levels[0].iter().skip(3).step_by(4).all(|&alpha| alpha == 255)
+    {
         image.format = Format::Rgb;
     }
     Ok(if count == 1 { image.with_mips() } else { image })
@@ -53,23 +58,37 @@ fn coding(dds: &Dds) -> Result<(Coding, Format), String> {
     let blocks = |dxt| Ok((Coding::Blocks(dxt), Format::Rgba));
     let unsupported = |name: String| Err(format!("its format, {name}, is not DXT1, DXT3, DXT5 or uncompressed"));
     let pixel = &dds.header.spf;
-    let (bytes, masks) = match (dds.header10.as_ref().map(|extra| extra.dxgi_format), pixel.fourcc.as_ref().map(|code| code.0.to_le_bytes())) {
-        (Some(DxgiFormat::BC1_UNorm | DxgiFormat::BC1_UNorm_sRGB), _) | (None, Some([b'D', b'X', b'T', b'1'])) => return blocks(Dxt::Bc1),
-        (Some(DxgiFormat::BC2_UNorm | DxgiFormat::BC2_UNorm_sRGB), _) | (None, Some([b'D', b'X', b'T', b'2' | b'3'])) => return blocks(Dxt::Bc2),
-        (Some(DxgiFormat::BC3_UNorm | DxgiFormat::BC3_UNorm_sRGB), _) | (None, Some([b'D', b'X', b'T', b'4' | b'5'])) => return blocks(Dxt::Bc3),
-        (Some(DxgiFormat::R8G8B8A8_UNorm | DxgiFormat::R8G8B8A8_UNorm_sRGB), _) => (4, [0xff, 0xff00, 0xff_0000, 0xff00_0000]),
-        (Some(DxgiFormat::B8G8R8A8_UNorm | DxgiFormat::B8G8R8A8_UNorm_sRGB), _) => (4, [0xff_0000, 0xff00, 0xff, 0xff00_0000]),
+    let (bytes, masks) = match (
+        dds.header10.as_ref().map(|extra| extra.dxgi_format),
+        pixel.fourcc.as_ref().map(|code| code.0.to_le_bytes()),
+    ) {
+        (Some(DxgiFormat::BC1_UNorm | DxgiFormat::BC1_UNorm_sRGB), _) | (None, Some([b'D', b'X', b'T', b'1'])) => {
+            return blocks(Dxt::Bc1);
+        }
+        (Some(DxgiFormat::BC2_UNorm | DxgiFormat::BC2_UNorm_sRGB), _)
+        | (None, Some([b'D', b'X', b'T', b'2' | b'3'])) => return blocks(Dxt::Bc2),
+        (Some(DxgiFormat::BC3_UNorm | DxgiFormat::BC3_UNorm_sRGB), _)
+        | (None, Some([b'D', b'X', b'T', b'4' | b'5'])) => return blocks(Dxt::Bc3),
+        (Some(DxgiFormat::R8G8B8A8_UNorm | DxgiFormat::R8G8B8A8_UNorm_sRGB), _) => {
+            (4, [0xff, 0xff00, 0xff_0000, 0xff00_0000])
+        }
+        (Some(DxgiFormat::B8G8R8A8_UNorm | DxgiFormat::B8G8R8A8_UNorm_sRGB), _) => {
+            (4, [0xff_0000, 0xff00, 0xff, 0xff00_0000])
+        }
         (Some(other), _) => return unsupported(format!("{other:?}")),
         (None, Some(code)) => return unsupported(format!("`{}`", code.escape_ascii())),
         (None, None) => {
-            let [r, g, b, a] = [pixel.r_bit_mask, pixel.g_bit_mask, pixel.b_bit_mask, pixel.a_bit_mask].map(|mask| mask.unwrap_or(0));
+            let [r, g, b, a] =
+                [pixel.r_bit_mask, pixel.g_bit_mask, pixel.b_bit_mask, pixel.a_bit_mask].map(|mask| mask.unwrap_or(0));
             let has_alpha = pixel.flags.intersects(PixelFormatFlags::ALPHA | PixelFormatFlags::ALPHA_PIXELS);
             let (a, grey) = (if has_alpha { a } else { 0 }, pixel.flags.contains(PixelFormatFlags::LUMINANCE));
             (pixel.rgb_bit_count.unwrap_or(8) as usize / 8, if grey { [r, r, r, a] } else { [r, g, b, a] })
         }
     };
     let format = match masks {
-        _ if !(1..=4).contains(&bytes) || masks == [0; 4] => return unsupported(format!("{bytes} bytes with masks {masks:x?}")),
+        _ if !(1..=4).contains(&bytes) || masks == [0; 4] => {
+            return unsupported(format!("{bytes} bytes with masks {masks:x?}"));
+        }
         [0, 0, 0, _] => Format::Alpha,
         [r, g, _, 0] if r == g => Format::Luminance,
         [r, g, ..] if r == g => Format::LuminanceAlpha,
@@ -99,7 +118,9 @@ impl Coding {
                     let bits = texel.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte));
                     let share = |mask: u32| (f64::from(bits & mask) / f64::from(mask) * 255.0).round() as u8;
                     let absent = [0, 0, 0, 255];
-                    std::array::from_fn::<_, 4, _>(|channel| if masks[channel] == 0 { absent[channel] } else { share(masks[channel]) })
+                    std::array::from_fn::<_, 4, _>(|channel| {
+                        if masks[channel] == 0 { absent[channel] } else { share(masks[channel]) }
+                    })
                 };
                 stored.chunks_exact(bytes).flat_map(unpack).collect()
             }

@@ -116,7 +116,10 @@ impl Library {
         match names {
             [name] if kind == Kind::Cube && name.starts_with(STAND_IN) => vec![name.clone(); 6],
             [name] if kind == Kind::Cube && !(name.to_lowercase().ends_with(".dds") && self.locate(name).is_some()) => {
-                cube_faces(name).into_iter().find(|faces| self.locate(&faces[0]).is_some()).unwrap_or_else(|| names.to_vec())
+                cube_faces(name)
+                    .into_iter()
+                    .find(|faces| self.locate(&faces[0]).is_some())
+                    .unwrap_or_else(|| names.to_vec())
             }
             _ => names.to_vec(),
         }
@@ -132,7 +135,9 @@ impl Library {
     pub fn bytes(&self, name: &str) -> Option<Cow<'_, [u8]>> {
         match self.locate(name)? {
             Location::File(path) => files::read(&path).ok(),
-            Location::Embedded(name) if self.embedded.get(&name).is_some_and(|bytes| !bytes.is_empty()) => Some((&*self.embedded[&name]).into()),
+            Location::Embedded(name) if self.embedded.get(&name).is_some_and(|bytes| !bytes.is_empty()) => {
+                Some((&*self.embedded[&name]).into())
+            }
             provided => {
                 let image = self.decoded.get(&provided)?.as_ref().ok()?;
                 let texels = image::DynamicImage::from(image.layer(0, 0));
@@ -146,7 +151,9 @@ impl Library {
         let image = match location {
             Location::Embedded(name) if name.starts_with(STAND_IN) => Ok(stand_in::picture(&name[STAND_IN.len()..])),
             Location::Embedded(name) => Image::decode(&self.embedded[name], ""),
-            Location::File(path) => Image::decode(&files::read(path).map_err(|error| error.to_string())?, &files::suffix(path)),
+            Location::File(path) => {
+                Image::decode(&files::read(path).map_err(|error| error.to_string())?, &files::suffix(path))
+            }
         };
         image.map(Arc::new)
     }
@@ -154,7 +161,8 @@ impl Library {
     /// Loads whatever `materials` need, and gives each its images.
     pub fn bind(&mut self, materials: &[Material]) -> Vec<Bound> {
         let textures = materials.iter().flat_map(Material::lookups).map(|lookup| &lookup.texture);
-        let wanted: Vec<_> = textures.flat_map(Self::recipes).filter(|recipe| !self.built.contains_key(recipe)).collect();
+        let wanted: Vec<_> =
+            textures.flat_map(Self::recipes).filter(|recipe| !self.built.contains_key(recipe)).collect();
         let names: BTreeSet<_> = wanted.iter().flat_map(|recipe| self.parts(&recipe.names, recipe.kind)).collect();
         let locations: BTreeSet<_> = names.iter().filter_map(|name| self.locate(name)).collect();
         let fresh = locations.into_par_iter().filter(|location| !self.decoded.contains_key(location));
@@ -213,7 +221,11 @@ impl Library {
                     placeholder(texture.kind)
                 }));
             }
-            frames.iter_mut().skip(1).filter(|frame| frame.kind != texture.kind).for_each(|frame| *frame = placeholder(texture.kind));
+            frames
+                .iter_mut()
+                .skip(1)
+                .filter(|frame| frame.kind != texture.kind)
+                .for_each(|frame| *frame = placeholder(texture.kind));
             let same_format = frames.iter().all(|frame| frame.format == frames[0].format);
             texture.format.get_or_insert(if same_format { frames[0].format } else { Format::Rgba });
             texture.kind = frames[0].kind;
@@ -226,7 +238,9 @@ impl Library {
         let mut images = Vec::new();
         for pass in &mut material.passes {
             let lookups = pass.stages.iter_mut().map(|stage| stage.lookup_mut());
-            images.push(lookups.map(|lookup| lookup.map(|lookup| frames_of(&mut lookup.texture)).unwrap_or_default()).collect());
+            images.push(
+                lookups.map(|lookup| lookup.map(|lookup| frames_of(&mut lookup.texture)).unwrap_or_default()).collect(),
+            );
         }
         Bound { material, images, faults }
     }

@@ -99,7 +99,8 @@ impl Image {
             return Err("a cube map takes six square images".into());
         }
         let size = check_size([width, height, layers.len() as u32])?;
-        let format = if layers.iter().all(|layer| layer.format == layers[0].format) { layers[0].format } else { Format::Rgba };
+        let format =
+            if layers.iter().all(|layer| layer.format == layers[0].format) { layers[0].format } else { Format::Rgba };
         let base = layers.iter().map(|layer| layer.levels[0].as_slice()).collect::<Vec<_>>().concat();
         Ok(Self { kind, size, format, levels: vec![base] }.with_mips())
     }
@@ -121,18 +122,21 @@ impl Image {
     /// The image with its sRGB values turned into linear light.
     #[must_use]
     fn linearised(&self) -> Self {
-        let table: Vec<_> = (0..=255).map(|byte| (colour::decode(glam::Vec3::splat(byte as f32 / 255.0)).x * 255.0).round() as u8).collect();
+        let table: Vec<_> = (0..=255)
+            .map(|byte| (colour::decode(glam::Vec3::splat(byte as f32 / 255.0)).x * 255.0).round() as u8)
+            .collect();
         self.mapped(|[r, g, b, a]| [table[usize::from(r)], table[usize::from(g)], table[usize::from(b)], a])
     }
 
     /// Magenta and black checks under a white cross, which nobody takes for a real texture.
     pub fn placeholder() -> Arc<Self> {
         static IMAGE: OnceLock<Arc<Image>> = OnceLock::new();
-        let texel = |x: u32, y: u32| match (x.abs_diff(y) < 2 || (x + y).abs_diff(63) < 2, (x / 8 + y / 8).is_multiple_of(2)) {
-            (true, _) => image::Rgba([255, 255, 255, 255]),
-            (_, true) => image::Rgba([255, 0, 255, 255]),
-            _ => image::Rgba([32, 0, 32, 255]),
-        };
+        let texel =
+            |x: u32, y: u32| match (x.abs_diff(y) < 2 || (x + y).abs_diff(63) < 2, (x / 8 + y / 8).is_multiple_of(2)) {
+                (true, _) => image::Rgba([255, 255, 255, 255]),
+                (_, true) => image::Rgba([255, 0, 255, 255]),
+                _ => image::Rgba([32, 0, 32, 255]),
+            };
         IMAGE.get_or_init(|| Arc::new(Self::flat(RgbaImage::from_fn(64, 64, texel), Format::Rgb))).clone()
     }
 }
@@ -154,8 +158,9 @@ fn check_size(size: [u32; 3]) -> Result<[u32; 3], String> {
         && size.iter().map(|&side| u64::from(side)).product::<u64>() <= limits::TEXELS;
     let [width, height, depth] = size;
     let (side, texels) = (limits::IMAGE_SIDE, limits::TEXELS);
-    fits.then_some(size)
-        .ok_or_else(|| format!("its size, {width}x{height}x{depth}, is outside the limits of 1 to {side} a side and {texels} texels"))
+    fits.then_some(size).ok_or_else(|| {
+        format!("its size, {width}x{height}x{depth}, is outside the limits of 1 to {side} a side and {texels} texels")
+    })
 }
 
 /// A box filter: each new texel is the mean of the old ones that it covers.
@@ -173,7 +178,8 @@ fn shrink(texels: &[u8], from: [u32; 3], to: [u32; 3]) -> Vec<u8> {
         let rows = covered(2, z).len() * covered(1, y).len();
         for column in &columns {
             let parts = &sums.as_chunks::<4>().0[column.clone()];
-            let sum = parts.iter().fold(glam::Vec4::ZERO, |sum, part| sum + glam::Vec4::from_array(part.map(f32::from)));
+            let sum =
+                parts.iter().fold(glam::Vec4::ZERO, |sum, part| sum + glam::Vec4::from_array(part.map(f32::from)));
             smaller.extend((sum / (rows * parts.len()) as f32 + 0.5).to_array().map(|mean| mean as u8));
         }
     }
@@ -187,7 +193,9 @@ mod tests {
     #[test]
     fn the_last_mip_level_is_the_mean_at_any_size() {
         for (width, height) in [(8, 8), (6, 1), (3, 12)] {
-            let halves = RgbaImage::from_fn(width, height, |x, y| image::Rgba([if (x + y) % 2 == 0 { 200 } else { 0 }, 7, 0, 255]));
+            let halves = RgbaImage::from_fn(width, height, |x, y| {
+                image::Rgba([if (x + y) % 2 == 0 { 200 } else { 0 }, 7, 0, 255])
+            });
             let last = Image::flat(halves, Format::Rgb).levels.pop().unwrap();
             assert!(last[0].abs_diff(100) <= 1 && last[1..] == [7, 0, 255], "{width}x{height} ends as {last:?}");
         }

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use glam::Vec4;
 
 use crate::material::{
-    AlphaTest, Arg, BlendChannel, Combine, Combiner, Compare, Env, Equation, Factor, Fog, FogMode, Format, Function, Lighting, Lookup,
-    MagFilter, MinFilter, Mode, Operand, Pass, Register, Scale, Source, Stage,
+    AlphaTest, Arg, BlendChannel, Combine, Combiner, Compare, Env, Equation, Factor, Fog, FogMode, Format, Function,
+    Lighting, Lookup, MagFilter, MinFilter, Mode, Operand, Pass, Register, Scale, Source, Stage,
 };
 use crate::names::Choice;
 
@@ -25,7 +25,8 @@ pub fn texture_name(index: usize) -> String {
 /// A stage that samples texture `index` with no filtering.
 pub fn stage(index: usize, format: Format, env: Env) -> Stage {
     let mut lookup = Lookup::named(texture_name(index % TEXTURES));
-    (lookup.texture.format, lookup.sampler.min, lookup.sampler.mag) = (Some(format), MinFilter::Nearest, MagFilter::Nearest);
+    (lookup.texture.format, lookup.sampler.min, lookup.sampler.mag) =
+        (Some(format), MinFilter::Nearest, MagFilter::Nearest);
     Stage::new(lookup, env)
 }
 
@@ -44,10 +45,14 @@ pub fn sweep(rng: &mut Rng) -> Vec<Case> {
         tried.push((mode.gl().text, stage(1, format, mode.into())));
     }
     for (&function, turn) in Function::ALL.iter().flat_map(|function| (0..6).map(move |turn| (function, turn))) {
-        let sources = [Source::Texture, Source::Previous, Source::Constant, Source::Unit(0), Source::Primary, Source::Texture];
+        let sources =
+            [Source::Texture, Source::Previous, Source::Constant, Source::Unit(0), Source::Primary, Source::Texture];
         let half = |function, operands: &[Operand], shift: usize| Combine {
             function,
-            slots: [0, 1, 2].map(|slot| Arg { source: sources[(turn + slot + shift) % 6], operand: operands[(turn + slot) % operands.len()] }),
+            slots: [0, 1, 2].map(|slot| Arg {
+                source: sources[(turn + slot + shift) % 6],
+                operand: operands[(turn + slot) % operands.len()],
+            }),
             scale: Scale::ALL[(turn / 2 + shift) % 3],
         };
         let for_alpha = if Function::FOR_ALPHA.contains(&function) { function } else { Function::Modulate };
@@ -56,7 +61,13 @@ pub fn sweep(rng: &mut Rng) -> Vec<Case> {
     }
     let case = |(group, mut tried): (_, Stage)| {
         tried.env.constant = colour(rng);
-        Case { group, pass: Pass { colour: Some(colour(rng)), ..Pass::of([stage(0, Format::Rgba, Mode::Modulate.into()), tried]) } }
+        Case {
+            group,
+            pass: Pass {
+                colour: Some(colour(rng)),
+                ..Pass::of([stage(0, Format::Rgba, Mode::Modulate.into()), tried])
+            },
+        }
     };
     tried.into_iter().filter(|(_, stage)| stage.is_defined()).map(case).collect()
 }
@@ -71,7 +82,10 @@ pub fn random(rng: &mut Rng, index: usize) -> Case {
         2 => ("with two results", [&plain[..], &[Source::Spare; 2]].concat()),
         _ => ("with light, fog, tests, blending", plain.to_vec()),
     };
-    let mut pass = Pass { colour: Some(colour(rng)), ..Pass::of((0..count).map(|unit| random_stage(rng, unit, &sources)).collect::<Vec<_>>()) };
+    let mut pass = Pass {
+        colour: Some(colour(rng)),
+        ..Pass::of((0..count).map(|unit| random_stage(rng, unit, &sources)).collect::<Vec<_>>())
+    };
     if index % 4 == 3 {
         surround(rng, &mut pass);
     }
@@ -88,18 +102,28 @@ fn random_stage(rng: &mut Rng, unit: usize, sources: &[Source]) -> Stage {
             operand: if rng.bool() { operands[0] } else { pick(rng, operands) },
         };
         let slots = usual.map(arg);
-        Combine { function: pick(rng, functions), slots, scale: if rng.u8(..4) == 0 { pick(rng, &Scale::ALL) } else { Scale::One } }
+        Combine {
+            function: pick(rng, functions),
+            slots,
+            scale: if rng.u8(..4) == 0 { pick(rng, &Scale::ALL) } else { Scale::One },
+        }
     };
     let mut env: Env = if rng.u8(..5) < 2 {
         pick(rng, Mode::ALL).into()
     } else {
-        Combiner { rgb: half(rng, Function::ALL, Operand::ALL), alpha: half(rng, Function::FOR_ALPHA, Operand::FOR_ALPHA) }.into()
+        Combiner {
+            rgb: half(rng, Function::ALL, Operand::ALL),
+            alpha: half(rng, Function::FOR_ALPHA, Operand::FOR_ALPHA),
+        }
+        .into()
     };
     env.constant = colour(rng);
     if sources.contains(&Source::Spare) && rng.u8(..3) == 0 {
         env.output = Register::Spare;
     }
-    Some(stage(unit, pick(rng, Format::ALL), env)).filter(Stage::is_defined).unwrap_or_else(|| stage(unit, Format::Rgba, env))
+    Some(stage(unit, pick(rng, Format::ALL), env))
+        .filter(Stage::is_defined)
+        .unwrap_or_else(|| stage(unit, Format::Rgba, env))
 }
 
 /// Sets some of the state around the stages.
@@ -107,16 +131,33 @@ fn surround(rng: &mut Rng, pass: &mut Pass) {
     if rng.bool() {
         let [ambient, specular, emission] = [1.0, 1.0, 0.3].map(|most| colour(rng).truncate() * most);
         let track = rng.bool().then(|| pick(rng, Choice::ALL));
-        pass.lighting = Some(Lighting { ambient, diffuse: colour(rng), specular, emission, shininess: f32::from(rng.u8(..20)), track });
+        pass.lighting = Some(Lighting {
+            ambient,
+            diffuse: colour(rng),
+            specular,
+            emission,
+            shininess: f32::from(rng.u8(..20)),
+            track,
+        });
     }
     if rng.bool() {
-        pass.fog = Some(Fog { mode: pick(rng, FogMode::ALL), colour: colour(rng).truncate(), density: 0.3, start: 1.0, end: 4.0 });
+        pass.fog = Some(Fog {
+            mode: pick(rng, FogMode::ALL),
+            colour: colour(rng).truncate(),
+            density: 0.3,
+            start: 1.0,
+            end: 4.0,
+        });
     }
     if rng.bool() {
         pass.alpha_test = Some(AlphaTest { compare: pick(rng, &Compare::ALL[1..7]), reference: rng.u8(20..200) });
     }
     if rng.bool() {
-        let mut channel = || BlendChannel { src: pick(rng, Factor::ALL), dst: pick(rng, &Factor::ALL[..14]), equation: pick(rng, Equation::ALL) };
+        let mut channel = || BlendChannel {
+            src: pick(rng, Factor::ALL),
+            dst: pick(rng, &Factor::ALL[..14]),
+            equation: pick(rng, Equation::ALL),
+        };
         (pass.raster.blend.rgb, pass.raster.blend.alpha) = (channel(), channel());
         (pass.raster.blend.constant, pass.raster.depth.write) = (colour(rng), rng.bool());
     }

@@ -65,14 +65,23 @@ impl Bench {
         let mut rng = fastrand::Rng::with_seed(0);
         // The ends and the middle of the range are where clamps and signs go wrong.
         let mut byte = || if rng.u8(..6) == 0 { [0, 127, 128, 255][rng.usize(..4)] } else { rng.u8(..) };
-        let texels: Vec<_> = (0..cases::TEXTURES).map(|_| RgbaImage::from_fn(SIDE, SIDE, |_, _| image::Rgba([(); 4].map(|()| byte())))).collect();
+        let texels: Vec<_> = (0..cases::TEXTURES)
+            .map(|_| RgbaImage::from_fn(SIDE, SIDE, |_, _| image::Rgba([(); 4].map(|()| byte()))))
+            .collect();
         let mut library = Library::default();
         for (index, image) in texels.iter().enumerate() {
             library.provide(&cases::texture_name(index), || Image::flat(image.clone(), Format::Rgba));
         }
         let scene = shapes::stage(Shape::Quad, 1.0);
         let view = scene.start().view([SIDE; 2], scene.bounds(), Lights::STAGE, 0.0);
-        Ok(Self { library, texels, view, renderer: Renderer::new(gl, &scene.mesh)?, target: Target::new(gl, [SIDE; 2], Precision::Picture(0))?, scene })
+        Ok(Self {
+            library,
+            texels,
+            view,
+            renderer: Renderer::new(gl, &scene.mesh)?,
+            target: Target::new(gl, [SIDE; 2], Precision::Picture(0))?,
+            scene,
+        })
     }
 
     /// Draws `drawn`, and compares it with what `eval` makes of `reference`, which is the same pass
@@ -96,18 +105,23 @@ impl Bench {
     /// `doubt` is how far the alpha that GL tests may be from ours.
     fn worst(&self, pass: &Pass, picture: &RgbaImage, doubt: f32) -> u8 {
         // The quad's corners are alike to the light, so one stands for all.
-        let corner = Vertex { position: self.scene.mesh.positions[0], normal: self.scene.mesh.normals[0], colour: Vec4::ONE };
+        let corner =
+            Vertex { position: self.scene.mesh.positions[0], normal: self.scene.mesh.normals[0], colour: Vec4::ONE };
         let (primary, specular) = corner.colours(pass, &self.view);
         let mut fragment = Fragment { primary, specular, distance: 2.0, texels: Vec::new() };
         let difference = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
             let texel = |index: usize| colour::from_bytes(self.texels[index % cases::TEXTURES][(x, y)].0);
             fragment.texels.clear();
-            fragment.texels.extend(pass.stages.iter().enumerate().map(|(unit, stage)| stage.format().read(texel(unit))));
+            fragment
+                .texels
+                .extend(pass.stages.iter().enumerate().map(|(unit, stage)| stage.format().read(texel(unit))));
             let (shaded, background) = (eval::shade(pass, &fragment), texel(cases::TEXTURES - 1));
             let off_from = |expected| colour::difference(colour::to_bytes(expected), pixel.0);
             let [drawn, discarded] = [eval::blend(&pass.raster, shaded.colour, background), background].map(off_from);
             match pass.alpha_test {
-                Some(test) if (shaded.colour.w * 255.0 - f32::from(test.reference)).abs() <= doubt => drawn.min(discarded),
+                Some(test) if (shaded.colour.w * 255.0 - f32::from(test.reference)).abs() <= doubt => {
+                    drawn.min(discarded)
+                }
                 _ if shaded.survives => drawn,
                 _ => discarded,
             }
@@ -126,13 +140,22 @@ mod tests {
     #[test]
     fn a_sample_of_cascades_matches_eval_on_every_context() {
         let mut rng = fastrand::Rng::with_seed(7);
-        for (flavour, backend) in [(Flavour::Compat, Backend::Fixed), (Flavour::Compat, Backend::Shader), (Flavour::Core, Backend::Shader), (Flavour::Gles, Backend::Shader)] {
+        for (flavour, backend) in [
+            (Flavour::Compat, Backend::Fixed),
+            (Flavour::Compat, Backend::Shader),
+            (Flavour::Core, Backend::Shader),
+            (Flavour::Gles, Backend::Shader),
+        ] {
             let (mut bench, mut splits) = (Bench::new(&Gl::headless(Some(flavour)).unwrap()).unwrap(), 0);
             let classic = cases::sweep(&mut rng).into_iter().step_by(3);
             for (index, case) in classic.chain((0..16).map(|index| cases::random(&mut rng, index))).enumerate() {
                 let settings = Settings { units: [None, Some(2), Some(3)][index % 3], ..Settings::new(backend) };
                 let Some(outcome) = bench.measure(&case.pass, &case.pass, &settings).unwrap() else { continue };
-                assert!(outcome.passes(), "{flavour:?}, {settings:?}: {outcome:?} for\n{}", crate::script::print(&Material::single("case", case.pass)));
+                assert!(
+                    outcome.passes(),
+                    "{flavour:?}, {settings:?}: {outcome:?} for\n{}",
+                    crate::script::print(&Material::single("case", case.pass))
+                );
                 splits += usize::from(outcome.is_split);
             }
             assert!(splits >= 4, "the sample tries split passes too");
@@ -142,7 +165,12 @@ mod tests {
     #[test]
     fn a_wrong_combiner_is_caught() {
         let mut bench = Bench::new(&Gl::headless(None).unwrap()).unwrap();
-        let pass = |combiner: Combiner| Pass::of([cases::stage(0, Format::Rgba, Mode::Replace.into()), cases::stage(1, Format::Rgba, combiner.into())]);
+        let pass = |combiner: Combiner| {
+            Pass::of([
+                cases::stage(0, Format::Rgba, Mode::Replace.into()),
+                cases::stage(1, Format::Rgba, combiner.into()),
+            ])
+        };
         let right = Combiner::both(Function::Subtract, Source::Previous, Source::Texture);
         let (swapped, mut alpha_only) = (Combiner::both(Function::Subtract, Source::Texture, Source::Previous), right);
         alpha_only.alpha.slots[1].operand = Operand::OneMinusAlpha;

@@ -26,14 +26,20 @@ fn check(accessor: &Accessor, buffers: &Buffers, dimensions: &[Dimensions], type
     }
     let fits = |view: &buffer::View, offset: usize, count: usize, size: usize| {
         let stride = view.stride().unwrap_or(size);
-        let end = count.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(offset)?.checked_add(size));
+        let end =
+            count.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(offset)?.checked_add(size));
         let length = view_bytes(view, buffers)?.len();
         let fault = || format!("accessor {index} reaches past the end of its buffer view");
         (stride >= size && end.is_some_and(|end| end <= length)).then_some(()).ok_or_else(fault)
     };
     accessor.view().map_or(Ok(()), |view| fits(&view, accessor.offset(), count, accessor.size()))?;
     accessor.sparse().map_or(Ok(()), |sparse| {
-        fits(&sparse.indices().view(), sparse.indices().offset(), sparse.count(), sparse.indices().index_type().size())?;
+        fits(
+            &sparse.indices().view(),
+            sparse.indices().offset(),
+            sparse.count(),
+            sparse.indices().index_type().size(),
+        )?;
         fits(&sparse.values().view(), sparse.values().offset(), sparse.count(), accessor.size())
     })
 }
@@ -43,7 +49,9 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, St
     const ANY: &[DataType] = &[DataType::F32, DataType::U8, DataType::U16];
     for (semantic, accessor) in primitive.attributes() {
         match semantic {
-            Semantic::Positions | Semantic::Normals => check(&accessor, buffers, &[Dimensions::Vec3], &[DataType::F32])?,
+            Semantic::Positions | Semantic::Normals => {
+                check(&accessor, buffers, &[Dimensions::Vec3], &[DataType::F32])?
+            }
             Semantic::TexCoords(_) => check(&accessor, buffers, &[Dimensions::Vec2], ANY)?,
             Semantic::Colors(0) => check(&accessor, buffers, &[Dimensions::Vec3, Dimensions::Vec4], ANY)?,
             _ => {}
@@ -56,10 +64,16 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, St
     let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
     let positions: Vec<_> = reader.read_positions().into_iter().flatten().take(count).map(Vec3::from).collect();
     let index_count = primitive.indices().map_or(0, |indices| indices.count());
-    let order: Vec<_> = reader.read_indices().map_or_else(|| (0..count as u32).collect(), |read| read.into_u32().take(index_count).collect());
+    let order: Vec<_> = reader
+        .read_indices()
+        .map_or_else(|| (0..count as u32).collect(), |read| read.into_u32().take(index_count).collect());
     let indices = match primitive.mode() {
         Mode::Triangles => order[..order.len() / 3 * 3].to_vec(),
-        Mode::TriangleStrip => order.windows(3).enumerate().flat_map(|(n, w)| if n % 2 == 0 { [w[0], w[1], w[2]] } else { [w[1], w[0], w[2]] }).collect(),
+        Mode::TriangleStrip => order
+            .windows(3)
+            .enumerate()
+            .flat_map(|(n, w)| if n % 2 == 0 { [w[0], w[1], w[2]] } else { [w[1], w[0], w[2]] })
+            .collect(),
         Mode::TriangleFan => order.windows(2).skip(1).flat_map(|pair| [order[0], pair[0], pair[1]]).collect(),
         _ => return Ok(None),
     };
@@ -68,7 +82,13 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, St
     let mesh = Mesh {
         positions,
         normals: reader.read_normals().into_iter().flatten().take(count).map(Vec3::from).collect(),
-        colours: reader.read_colors(0).into_iter().flat_map(|colours| colours.into_rgba_f32()).take(count).map(stored).collect(),
+        colours: reader
+            .read_colors(0)
+            .into_iter()
+            .flat_map(|colours| colours.into_rgba_f32())
+            .take(count)
+            .map(stored)
+            .collect(),
         uv_sets: (0..limits::UV_SETS as u32).map_while(uv_set).collect(),
         indices,
     };

@@ -57,22 +57,36 @@ pub fn read(document: &Document, buffers: &Buffers, scene: &mut Scene) -> Result
         let name = material.name().map_or_else(|| format!("material {index}"), str::to_owned);
         let json = serde_json::to_value(json).map_err(|error| error.to_string())?;
         let slot = |pointer: &str, default_set| {
-            let reference = json.pointer(pointer).map(Reference::deserialize).transpose().map_err(|error| error.to_string());
-            let read = |reference: Reference| Ok((lookup(document, &names, &reference, default_set)?, reference.intensity.unwrap_or(1.0)));
-            reference.and_then(|reference| reference.map(read).transpose()).map_err(|cause: String| format!("the material `{name}` is broken: {cause}"))
+            let reference =
+                json.pointer(pointer).map(Reference::deserialize).transpose().map_err(|error| error.to_string());
+            let read = |reference: Reference| {
+                Ok((lookup(document, &names, &reference, default_set)?, reference.intensity.unwrap_or(1.0)))
+            };
+            reference
+                .and_then(|reference| reference.map(read).transpose())
+                .map_err(|cause: String| format!("the material `{name}` is broken: {cause}"))
         };
-        let baked = slot("/extensions/MOZ_lightmap", 1)?.map(|(lookup, intensity)| Lightmap { lookup, intensity, slot: "MOZ_lightmap" });
-        let occlusion = slot("/occlusionTexture", 0)?.filter(|(lookup, _)| lookup.coords.set == 1).map(|(mut lookup, _)| {
-            lookup.texture.format = Some(Format::Luminance);
-            Lightmap { lookup, intensity: 1.0, slot: "occlusionTexture" }
+        let baked = slot("/extensions/MOZ_lightmap", 1)?.map(|(lookup, intensity)| Lightmap {
+            lookup,
+            intensity,
+            slot: "MOZ_lightmap",
         });
+        let occlusion =
+            slot("/occlusionTexture", 0)?.filter(|(lookup, _)| lookup.coords.set == 1).map(|(mut lookup, _)| {
+                lookup.texture.format = Some(Format::Luminance);
+                Lightmap { lookup, intensity: 1.0, slot: "occlusionTexture" }
+            });
         // Fixed function has no refraction, so glass is blended.
-        let clear = json.pointer("/extensions/KHR_materials_transmission/transmissionFactor").and_then(serde_json::Value::as_f64).unwrap_or(0.0) as f32;
+        let clear = json
+            .pointer("/extensions/KHR_materials_transmission/transmissionFactor")
+            .and_then(serde_json::Value::as_f64)
+            .unwrap_or(0.0) as f32;
         let colour = Vec4::from(material.pbr_metallic_roughness().base_color_factor());
         scene.surfaces.push(Surface {
             base_colour: colour.with_w(colour.w * (1.0 - 0.85 * clear)).clamp(Vec4::ZERO, Vec4::ONE),
             base_texture: slot("/pbrMetallicRoughness/baseColorTexture", 0)?.map(|(lookup, _)| lookup),
-            emission: (Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0)).clamp(Vec3::ZERO, Vec3::splat(1e9)),
+            emission: (Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0))
+                .clamp(Vec3::ZERO, Vec3::splat(1e9)),
             emission_texture: slot("/emissiveTexture", 0)?.map(|(lookup, _)| lookup),
             lightmap: baked.or(occlusion),
             alpha_mode: match material.alpha_mode() {
@@ -90,12 +104,18 @@ pub fn read(document: &Document, buffers: &Buffers, scene: &mut Scene) -> Result
 }
 
 fn lookup(document: &Document, names: &[String], reference: &Reference, default_set: u32) -> Result<Lookup, String> {
-    let texture = document.textures().nth(reference.index).ok_or_else(|| format!("there is no texture {}", reference.index))?;
+    let texture =
+        document.textures().nth(reference.index).ok_or_else(|| format!("there is no texture {}", reference.index))?;
     let (mut lookup, sampler) = (Lookup::named(&names[texture.source().index()]), texture.sampler());
-    let [s, t] = [sampler.wrap_s(), sampler.wrap_t()].map(|wrap| Wrap::from_value(wrap.as_gl_enum()).unwrap_or(Wrap::Repeat));
+    let [s, t] =
+        [sampler.wrap_s(), sampler.wrap_t()].map(|wrap| Wrap::from_value(wrap.as_gl_enum()).unwrap_or(Wrap::Repeat));
     lookup.sampler.wrap = [s, t, s];
-    lookup.sampler.min = sampler.min_filter().and_then(|filter| MinFilter::from_value(filter.as_gl_enum())).unwrap_or(MinFilter::LinearMipLinear);
-    lookup.sampler.mag = sampler.mag_filter().and_then(|filter| MagFilter::from_value(filter.as_gl_enum())).unwrap_or(MagFilter::Linear);
+    lookup.sampler.min = sampler
+        .min_filter()
+        .and_then(|filter| MinFilter::from_value(filter.as_gl_enum()))
+        .unwrap_or(MinFilter::LinearMipLinear);
+    lookup.sampler.mag =
+        sampler.mag_filter().and_then(|filter| MagFilter::from_value(filter.as_gl_enum())).unwrap_or(MagFilter::Linear);
     let transform = reference.extensions.transform.as_ref();
     let set = transform.and_then(|transform| transform.tex_coord).or(reference.tex_coord).unwrap_or(default_set);
     if set as usize >= limits::UV_SETS {

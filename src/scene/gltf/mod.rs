@@ -20,8 +20,13 @@ use crate::finder::Finder;
 use crate::{Error, Result, files, limits};
 
 /// The extensions that a file may require.
-const EXTENSIONS: [&str; 5] =
-    ["KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_texture_transform", "MOZ_lightmap"];
+const EXTENSIONS: [&str; 5] = [
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_texture_transform",
+    "MOZ_lightmap",
+];
 
 type Buffers = Vec<Cow<'static, [u8]>>;
 
@@ -39,19 +44,27 @@ fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, Strin
             gltf::buffer::Source::Uri(uri) => match Uri::parse(uri)? {
                 Uri::Data(data) => data.into(),
                 Uri::File(name) => {
-                    let found = finder.find(&name).ok_or_else(|| format!("its buffer `{name}` was not found; keep that file beside it"))?;
+                    let found = finder
+                        .find(&name)
+                        .ok_or_else(|| format!("its buffer `{name}` was not found; keep that file beside it"))?;
                     scene.buffers.push(found.path.clone());
                     files::read(&found.path).map_err(|error| error.to_string())?
                 }
             },
         };
         if data.len() < buffer.length() {
-            return Err(format!("buffer {} should have {} bytes, but has only {}", buffer.index(), buffer.length(), data.len()));
+            return Err(format!(
+                "buffer {} should have {} bytes, but has only {}",
+                buffer.index(),
+                buffer.length(),
+                data.len()
+            ));
         }
         buffers.push(data);
     }
     materials::read(&document, &buffers, &mut scene)?;
-    Nodes { buffers: &buffers, meshes: vec![None; document.meshes().len()], default_surface: None, scene }.read(&document)
+    Nodes { buffers: &buffers, meshes: vec![None; document.meshes().len()], default_surface: None, scene }
+        .read(&document)
 }
 
 fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), String> {
@@ -65,12 +78,16 @@ fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), Strin
     } else {
         (bytes.into(), None)
     };
-    let mut root: gltf::json::Root = serde_json::from_str(&files::decode(&json)).map_err(|error| format!("it is no glTF 2 file: {error}"))?;
-    if let Some(name) = std::mem::take(&mut root.extensions_required).iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
+    let mut root: gltf::json::Root =
+        serde_json::from_str(&files::decode(&json)).map_err(|error| format!("it is no glTF 2 file: {error}"))?;
+    if let Some(name) =
+        std::mem::take(&mut root.extensions_required).iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
+    {
         return Err(format!("it requires the extension {name}, which multitex lacks; export it again without"));
     }
     // The library's validation looks positions up before it checks their index.
-    let mut attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    let mut attributes =
+        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     if let Some(index) = attributes.find(|index| index.value() >= root.accessors.len()) {
         return Err(format!("a mesh uses accessor {index}, which does not exist"));
     }
@@ -85,7 +102,10 @@ enum Uri {
 impl Uri {
     fn parse(uri: &str) -> std::result::Result<Self, String> {
         match data_url::DataUrl::process(uri) {
-            Ok(url) => url.decode_to_vec().map(|(data, _)| Self::Data(data)).map_err(|error| format!("a data URI is broken: {error}")),
+            Ok(url) => url
+                .decode_to_vec()
+                .map(|(data, _)| Self::Data(data))
+                .map_err(|error| format!("a data URI is broken: {error}")),
             Err(_) => Ok(Self::File(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned())),
         }
     }
@@ -116,7 +136,9 @@ impl Nodes<'_> {
                 return Err(format!("node {} is its own ancestor, or has two parents", node.index()));
             }
             let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-            self.place(&node, transform).map_err(|cause| format!("node {}: {cause}", node.name().map_or(node.index().to_string(), |name| format!("`{name}`"))))?;
+            self.place(&node, transform).map_err(|cause| {
+                format!("node {}: {cause}", node.name().map_or(node.index().to_string(), |name| format!("`{name}`")))
+            })?;
             let first = pending.len();
             pending.extend(node.children().map(|child| (child, transform)));
             pending[first..].reverse();
@@ -133,18 +155,29 @@ impl Nodes<'_> {
             let parts = self.parts(&mesh)?;
             parts.1.iter().try_for_each(|(part, surface)| self.scene.add(&parts.0, part, transform, *surface))?;
             if node.skin().is_some() {
-                self.scene.diagnostics.push(Diagnostic::warning("left-out", format!("the mesh `{}` is drawn without its skin", parts.0)));
+                self.scene
+                    .diagnostics
+                    .push(Diagnostic::warning("left-out", format!("the mesh `{}` is drawn without its skin", parts.0)));
             }
         }
-        if let Some(gltf::camera::Projection::Perspective(lens)) = node.camera().as_ref().map(gltf::Camera::projection) {
-            self.scene.camera.get_or_insert(Camera::looking(position, direction, lens.yfov().to_degrees().clamp(1.0, 170.0)));
+        if let Some(gltf::camera::Projection::Perspective(lens)) = node.camera().as_ref().map(gltf::Camera::projection)
+        {
+            self.scene.camera.get_or_insert(Camera::looking(
+                position,
+                direction,
+                lens.yfov().to_degrees().clamp(1.0, 170.0),
+            ));
         }
         if let Some(light) = node.light() {
             self.scene.lamps.push(Lamp {
                 intensity: (Vec3::from(light.color()) * light.intensity()).clamp(Vec3::ZERO, Vec3::splat(1e12)),
                 position: (!matches!(light.kind(), Kind::Directional)).then_some(position),
                 direction,
-                cone: if let Kind::Spot { inner_cone_angle, outer_cone_angle } = light.kind() { Some([inner_cone_angle, outer_cone_angle]) } else { None },
+                cone: if let Kind::Spot { inner_cone_angle, outer_cone_angle } = light.kind() {
+                    Some([inner_cone_angle, outer_cone_angle])
+                } else {
+                    None
+                },
                 range: light.range().filter(|&range| range > 0.0),
             });
         }
@@ -158,8 +191,13 @@ impl Nodes<'_> {
         let name: Arc<str> = mesh.name().map_or_else(|| format!("mesh {}", mesh.index()), str::to_owned).into();
         let (mut parts, mut vertices) = (Vec::new(), 0);
         for primitive in mesh.primitives() {
-            let Some(part) = accessors::mesh(&primitive, self.buffers).map_err(|cause| format!("the mesh `{name}` is broken: {cause}"))? else {
-                self.scene.diagnostics.push(Diagnostic::warning("left-out", format!("the points and lines of the mesh `{name}` are not drawn")));
+            let Some(part) = accessors::mesh(&primitive, self.buffers)
+                .map_err(|cause| format!("the mesh `{name}` is broken: {cause}"))?
+            else {
+                self.scene.diagnostics.push(Diagnostic::warning(
+                    "left-out",
+                    format!("the points and lines of the mesh `{name}` are not drawn"),
+                ));
                 continue;
             };
             vertices += part.positions.len().max(part.indices.len() / 3);

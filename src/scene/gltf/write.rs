@@ -38,12 +38,19 @@ pub fn write(scene: &Scene, stem: &str) -> Files {
         out.push("nodes", json!({"name": &*object.name, "mesh": mesh}));
     }
     for (index, lamp) in scene.lamps.iter().enumerate() {
-        let (position, rotation) = (lamp.position.unwrap_or_default(), Quat::from_rotation_arc(Vec3::NEG_Z, lamp.direction));
+        let (position, rotation) =
+            (lamp.position.unwrap_or_default(), Quat::from_rotation_arc(Vec3::NEG_Z, lamp.direction));
         let extensions = json!({out.using("KHR_lights_punctual"): {"light": index}});
-        out.push("nodes", json!({"translation": position.to_array(), "rotation": rotation.to_array(), "extensions": extensions}));
+        out.push(
+            "nodes",
+            json!({"translation": position.to_array(), "rotation": rotation.to_array(), "extensions": extensions}),
+        );
     }
     if let Some(camera) = scene.camera {
-        let lens = out.push("cameras", json!({"type": "perspective", "perspective": {"yfov": camera.fov.to_radians(), "znear": 0.05}}));
+        let lens = out.push(
+            "cameras",
+            json!({"type": "perspective", "perspective": {"yfov": camera.fov.to_radians(), "znear": 0.05}}),
+        );
         out.push("nodes", json!({"camera": lens, "translation": camera.position.to_array(), "rotation": camera.rotation().to_array()}));
     }
     let nodes: Vec<_> = (0..out.lists.get("nodes").and_then(Value::as_array).map_or(0, Vec::len)).collect();
@@ -62,7 +69,13 @@ pub fn write(scene: &Scene, stem: &str) -> Files {
 
 fn light(lamp: &Lamp) -> Value {
     let intensity = lamp.intensity.max_element();
-    let kind = if lamp.position.is_none() { "directional" } else if lamp.cone.is_some() { "spot" } else { "point" };
+    let kind = if lamp.position.is_none() {
+        "directional"
+    } else if lamp.cone.is_some() {
+        "spot"
+    } else {
+        "point"
+    };
     let mut light = json!({"type": kind, "intensity": intensity, "color": (lamp.intensity / intensity.max(f32::MIN_POSITIVE)).to_array()});
     if let Some([inner, outer]) = lamp.cone {
         light["spot"] = json!({"innerConeAngle": inner, "outerConeAngle": outer});
@@ -91,15 +104,20 @@ impl Writer {
     }
 
     fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], kind: &str) -> usize {
-        let (target, component) = if kind == "SCALAR" { (gl::ELEMENT_ARRAY_BUFFER, gl::UNSIGNED_INT) } else { (gl::ARRAY_BUFFER, gl::FLOAT) };
+        let (target, component) =
+            if kind == "SCALAR" { (gl::ELEMENT_ARRAY_BUFFER, gl::UNSIGNED_INT) } else { (gl::ARRAY_BUFFER, gl::FLOAT) };
         let view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": size_of_val(values), "target": target.value});
         self.buffer.extend(bytemuck::cast_slice(values));
         let view = self.push("bufferViews", view);
-        self.push("accessors", json!({"bufferView": view, "componentType": component.value, "count": values.len(), "type": kind}))
+        self.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": component.value, "count": values.len(), "type": kind}),
+        )
     }
 
     fn primitive(&mut self, mesh: &Mesh, material: usize) -> Value {
-        let (positions, bounds) = (self.accessor(&mesh.positions, "VEC3"), Bounds::around(mesh.positions.iter().copied()));
+        let (positions, bounds) =
+            (self.accessor(&mesh.positions, "VEC3"), Bounds::around(mesh.positions.iter().copied()));
         let accessor = &mut self.list("accessors")[positions];
         (accessor["min"], accessor["max"]) = (json!(bounds.min.to_array()), json!(bounds.max.to_array()));
         let mut attributes = json!({"POSITION": positions, "NORMAL": self.accessor(&mesh.normals, "VEC3")});
@@ -118,13 +136,16 @@ impl Writer {
         let uri: Vec<_> = texture.files[0].split('/').map(files::safe_name).collect();
         let source = self.intern("images", json!({"uri": uri.join("/")}));
         let [s, t, _] = sampler.wrap.map(|wrap| wrap.gl().value);
-        let sampler = self.intern("samplers", json!({"wrapS": s, "wrapT": t, "minFilter": sampler.min.gl().value, "magFilter": sampler.mag.gl().value}));
+        let sampler = self.intern(
+            "samplers",
+            json!({"wrapS": s, "wrapT": t, "minFilter": sampler.min.gl().value, "magFilter": sampler.mag.gl().value}),
+        );
         let mut reference = json!({"index": self.intern("textures", json!({"source": source, "sampler": sampler})), "texCoord": coords.set});
         if let Some(matrix) = coords.transform.matrix {
-            let [x, y, offset] = [matrix.x_axis, matrix.y_axis, matrix.w_axis].map(|column| Vec2::new(column.x, column.y));
+            let [x, y, offset] =
+                [matrix.x_axis, matrix.y_axis, matrix.w_axis].map(|column| Vec2::new(column.x, column.y));
             let along = x.normalize_or(Vec2::X);
-            reference["extensions"][self.using("KHR_texture_transform")] =
-                json!({"offset": offset.to_array(), "rotation": -along.to_angle(), "scale": [x.length(), along.perp_dot(y)]});
+            reference["extensions"][self.using("KHR_texture_transform")] = json!({"offset": offset.to_array(), "rotation": -along.to_angle(), "scale": [x.length(), along.perp_dot(y)]});
         }
         reference
     }
@@ -145,7 +166,8 @@ impl Writer {
             material["emissiveTexture"] = self.reference(lookup);
         }
         if strength > 1.0 && !surface.unlit {
-            material["extensions"][self.using("KHR_materials_emissive_strength")] = json!({"emissiveStrength": strength});
+            material["extensions"][self.using("KHR_materials_emissive_strength")] =
+                json!({"emissiveStrength": strength});
         }
         if surface.unlit {
             material["extensions"][self.using("KHR_materials_unlit")] = json!({});
@@ -157,7 +179,9 @@ impl Writer {
         }
         match surface.alpha_mode {
             AlphaMode::Opaque => {}
-            AlphaMode::Mask(cutoff) => (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(cutoff)),
+            AlphaMode::Mask(cutoff) => {
+                (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(cutoff))
+            }
             AlphaMode::Blend => material["alphaMode"] = json!("BLEND"),
         }
         material

@@ -1,0 +1,381 @@
+//! Everything that the window shows, without the window: state that panels read, and the actions
+//! that they return.
+
+mod compare;
+mod edits;
+mod save;
+mod selection;
+
+pub use compare::{AMPLIFICATION, Comparison, Pairing};
+pub use selection::Selection;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use glam::{Vec2, Vec3};
+
+use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::document::{Document, Options};
+use crate::frame::Settings;
+use crate::gl::{Counts, Precision, Target};
+use crate::material::Material;
+use crate::scene::shapes::Shape;
+use crate::scene::walk::{self, Motion, Walker};
+use crate::scene::{Camera, View};
+use crate::viewer::Viewer;
+use crate::{Result, files, import};
+
+/// A change that a key or a widget asks for.
+#[derive(Clone, Debug)]
+pub enum Action {
+    Settings(Settings),
+    /// Turn the camera by so many degrees, to the left and upwards.
+    Look(Vec2),
+    /// On a stage, move nearer by this factor.
+    Zoom(f32),
+    ResetView,
+    ToggleFlying,
+    TogglePlaying,
+    Screenshot,
+    Open(PathBuf),
+    /// These files have changed on the disk.
+    Reload(Vec<PathBuf>),
+    /// Preview the script's definition with this index.
+    Choose(usize),
+    Shape(Shape),
+    /// Inspect this pixel of the picture.
+    Select([u32; 2]),
+    /// Replace the selected material. A drag `continues` the last edit, and is undone with it.
+    Edit {
+        material: Box<Material>,
+        continues: bool,
+    },
+    Undo,
+    ResetMaterial,
+    /// Replace the selected material by what these GL calls set up.
+    Import(String),
+    Save(PathBuf),
+    Compare(Option<Pairing>),
+    Quit,
+    /// The answer to [`Session::question`].
+    Answer(bool),
+}
+
+/// What must be confirmed before an action that could lose something.
+pub struct Question {
+    pub text: String,
+    pub yes: &'static str,
+    action: Action,
+}
+
+pub struct Session {
+    pub viewer: Viewer,
+    pub camera: Camera,
+    start: Camera,
+    /// Built on the first step, so that start-up does not wait for it.
+    walker: Option<Walker>,
+    pub is_flying: bool,
+    pub is_playing: bool,
+    pub time: f32,
+    samples: u32,
+    /// The last frame, and what it took.
+    pub picture: Option<Target>,
+    pub counts: Counts,
+    pub frame_ms: f32,
+    is_stale: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Why the last attempt to open or reload failed. The picture is the last good one.
+    pub failure: Vec<Diagnostic>,
+    /// The outcome of the last screenshot or save.
+    pub notice: Option<String>,
+    pub import_findings: Vec<Diagnostic>,
+    /// The files that have changed since the last good reload.
+    changed: Vec<PathBuf>,
+    pub edits: edits::Edits,
+    pub selection: Option<Selection>,
+    pub comparison: Option<Comparison>,
+    pub question: Option<Question>,
+    pub has_quit: bool,
+    /// Counts every change of what is drawn apart from the view, so that caches know when to renew.
+    pub revision: u64,
+}
+
+/// The camera that a window starts with. On a stage it steps back, to leave room around the shape.
+pub fn window_camera(document: &Document, camera: Camera) -> Camera {
+    if document.is_stage() && camera == document.scene.start() {
+        Camera { position: camera.position * if document.options.shape == Shape::Quad { 1.35 } else { 1.1 }, ..camera }
+    } else {
+        camera
+    }
+}
+
+impl Session {
+    pub fn new(viewer: Viewer, camera: Camera, time: f32, samples: u32) -> Self {
+        let (counts, failure, import_findings, changed, edits) = Default::default();
+        let mut session = Self {
+            diagnostics: viewer.diagnostics(),
+            viewer,
+            camera,
+            start: camera,
+            walker: None,
+            is_flying: false,
+            is_playing: true,
+            time,
+            samples,
+            picture: None,
+            counts,
+            frame_ms: 0.0,
+            is_stale: true,
+            failure,
+            notice: None,
+            import_findings,
+            changed,
+            edits,
+            selection: None,
+            comparison: None,
+            question: None,
+            has_quit: false,
+            revision: 0,
+        };
+        session.start_at(camera);
+        session
+    }
+
+    fn start_at(&mut self, camera: Camera) {
+        let document = &self.viewer.document;
+        (self.camera, self.start, self.walker) = (camera, camera, None);
+        self.is_flying = walk::standing_height(&document.scene, camera.position).is_none();
+    }
+
+    /// Whether frames must go on for the sake of an animated material.
+    pub fn is_animating(&self) -> bool {
+        self.is_playing && self.has_animation()
+    }
+
+    pub fn has_animation(&self) -> bool {
+        self.viewer.prepared.recipes.iter().any(|recipe| recipe.material.is_animated())
+    }
+
+    /// Lets `seconds` pass while the keys ask for `motion`.
+    pub fn advance(&mut self, motion: Motion, seconds: f32) {
+        if self.is_animating() {
+            (self.time, self.is_stale) = (self.time + seconds, true);
+        }
+        if motion.is_still() {
+            return;
+        }
+        self.is_stale = true;
+        if self.viewer.document.is_stage() {
+            self.look(Vec2::new(motion.turn_left - motion.right, 0.0) * 90.0 * seconds);
+            self.zoom((motion.forward * seconds).exp());
+        } else {
+            let walker = self.walker.get_or_insert_with(|| Walker::new(&self.viewer.document.scene, &self.start));
+            walker.advance(&mut self.camera, motion, seconds, self.is_flying);
+        }
+    }
+
+    fn look(&mut self, turn: Vec2) {
+        self.camera.yaw += turn.x;
+        self.camera.pitch = (self.camera.pitch + turn.y).clamp(-89.0, 89.0);
+        self.zoom(1.0);
+    }
+
+    /// On a stage, the camera circles the shape.
+    fn zoom(&mut self, factor: f32) {
+        if self.viewer.document.is_stage() {
+            self.camera.position =
+                self.camera.rotation() * Vec3::Z * (self.camera.position.length() / factor).clamp(0.9, 40.0);
+        }
+    }
+
+    pub fn view(&self, size: [u32; 2]) -> View {
+        self.viewer.document.view(&self.camera, size, self.time)
+    }
+
+    /// Brings the picture up to date at `size`, and tells whether that took a drawing. While
+    /// `is_busy`, what the inspector shows is left for later.
+    pub fn draw(&mut self, size: [u32; 2], is_busy: bool) -> Result<bool> {
+        let picture = match self.picture.take().filter(|picture| picture.size == size) {
+            Some(picture) => picture,
+            None => {
+                self.is_stale = true;
+                Target::new(self.viewer.gl(), size, Precision::Picture(self.samples))?
+            }
+        };
+        let (view, mut has_drawn) = (self.view(size), std::mem::take(&mut self.is_stale));
+        if has_drawn {
+            let start = Instant::now();
+            self.counts = self.viewer.draw(&view, &picture)?;
+            self.viewer.renderer.finish();
+            self.frame_ms = start.elapsed().as_secs_f32() * 1000.0;
+            if let Some(comparison) = &mut self.comparison {
+                comparison.draw(&mut self.viewer, &view, size, self.revision)?;
+            }
+        }
+        if let Some(selection) = self.selection.as_mut().filter(|_| !is_busy) {
+            has_drawn |= selection.update(&mut self.viewer, &view, &picture, self.revision)?;
+        }
+        self.picture = Some(picture);
+        Ok(has_drawn)
+    }
+
+    /// Follows a change of settings or materials.
+    fn refresh(&mut self) {
+        self.viewer.refresh();
+        self.note_change();
+    }
+
+    fn note_change(&mut self) {
+        (self.diagnostics, self.revision) = (self.viewer.diagnostics(), self.revision + 1);
+    }
+
+    /// Carries `action` out, or asks first if something could be lost.
+    pub fn apply(&mut self, action: Action) {
+        let question = match &action {
+            Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
+                Some(("Your edits are not saved. The inspector's Edit tab saves them.".into(), "Discard edits"))
+            }
+            Action::Save(path) if path.exists() => Some((format!("{} exists already.", path.display()), "Replace it")),
+            _ => None,
+        };
+        match question {
+            Some((text, yes)) => self.question = Some(Question { text, yes, action }),
+            None => self.perform(action),
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        self.is_stale |= !matches!(action, Action::Select(_) | Action::Screenshot);
+        if let Err(error) = self.try_perform(action) {
+            self.failure = vec![Diagnostic::error("failed", error.to_string())];
+        }
+    }
+
+    fn try_perform(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Settings(settings) => {
+                self.viewer.settings = settings;
+                self.refresh();
+            }
+            Action::Look(turn) => self.look(turn),
+            Action::Zoom(factor) => self.zoom(factor),
+            Action::ResetView => self.camera = self.start,
+            Action::ToggleFlying => self.is_flying ^= true,
+            Action::TogglePlaying => self.is_playing ^= true,
+            Action::Screenshot => {
+                let Some(picture) = &self.picture else { return Ok(()) };
+                self.notice = Some(format!(
+                    "Saved {}",
+                    files::write_numbered("multitex", "png", &files::png(&picture.picture()))?.display()
+                ));
+            }
+            Action::Open(path) => {
+                let options =
+                    Options { resources: self.viewer.document.options.resources.clone(), ..Options::default() };
+                let document = Document::open(&path, options, None)?;
+                self.edits = edits::Edits::default();
+                self.show(document, true)?;
+            }
+            Action::Reload(changed) => self.reload(changed)?,
+            Action::Choose(definition) => {
+                self.viewer.document.choose(definition);
+                self.edits.restore(&mut self.viewer.document);
+                self.refresh();
+            }
+            Action::Shape(shape) => {
+                let Document { path, options, library, .. } = &self.viewer.document;
+                self.show(
+                    Document::open(path, Options { shape, ..options.clone() }, Some((library, &self.changed)))?,
+                    true,
+                )?;
+            }
+            Action::Select(pixel) => {
+                let Some(picture) = &self.picture else { return Ok(()) };
+                let view = self.view(picture.size);
+                self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
+            }
+            Action::Edit { material, continues } => self.edit(Some(*material), continues),
+            Action::ResetMaterial => self.edit(None, false),
+            Action::Undo => {
+                self.edits.undo(&mut self.viewer.document);
+                self.refresh();
+            }
+            Action::Import(text) => self.import(text),
+            Action::Save(path) => {
+                self.notice = Some(save::save(&self.viewer.document, &self.edits, &path)?);
+                self.edits.mark_saved();
+            }
+            Action::Compare(pairing) => self.comparison = pairing.map(Comparison::new),
+            Action::Quit => self.has_quit = true,
+            Action::Answer(is_yes) => {
+                self.question.take().filter(|_| is_yes).into_iter().for_each(|question| self.perform(question.action))
+            }
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, mut document: Document, is_new_scene: bool) -> Result<()> {
+        self.edits.restore(&mut document);
+        let is_same_geometry = !is_new_scene && document.scene.objects == self.viewer.document.scene.objects;
+        self.viewer.replace(document)?;
+        if !is_same_geometry {
+            (self.selection, self.walker) = (None, None);
+        }
+        if is_new_scene {
+            self.start_at(window_camera(&self.viewer.document, self.viewer.document.scene.start()));
+        }
+        (self.failure, self.changed) = Default::default();
+        self.note_change();
+        Ok(())
+    }
+
+    /// Reads the files again. If that brings new errors, the last good picture stays.
+    fn reload(&mut self, changed: Vec<PathBuf>) -> Result<()> {
+        self.changed.extend(changed);
+        let old = &self.viewer.document;
+        let open = |options| Document::open(&old.path, options, Some((&old.library, &self.changed)));
+        // The material on show may have been renamed.
+        let document =
+            open(old.options.clone()).or_else(|_| open(Options { material: None, ..old.options.clone() }))?;
+        let is_new = |finding: &Diagnostic| !self.diagnostics.iter().any(|known| known.message == finding.message);
+        let has_stand_in =
+            |finding: &Diagnostic| ["missing-texture", "needs-engine", "missing-uv-set"].contains(&finding.code);
+        self.failure = document
+            .diagnostics()
+            .into_iter()
+            .filter(|finding| finding.is_error() && !has_stand_in(finding) && is_new(finding))
+            .collect();
+        if self.failure.is_empty() { self.show(document, false) } else { Ok(()) }
+    }
+
+    /// The index of the material that the inspector shows.
+    pub fn selected(&self) -> Option<usize> {
+        self.selection.as_ref().map(|selection| selection.material).or(self.viewer.document.previewed)
+    }
+
+    fn edit(&mut self, material: Option<Material>, continues: bool) {
+        if let Some(index) = self.selected() {
+            self.edits.set(&mut self.viewer.document, index, material, continues);
+            self.notice = None;
+            self.refresh();
+        }
+    }
+
+    fn import(&mut self, text: String) {
+        let imported = import::read(&SourceFile::new("pasted".as_ref(), text), self.viewer.document.library.finder());
+        self.import_findings = imported.diagnostics;
+        let (Some(mut material), Some(index)) = (imported.material, self.selected()) else { return };
+        let old = &self.viewer.document.materials[index];
+        // Programs switch the depth test and culling on once, far from the calls that get pasted.
+        for (pass, old) in material
+            .passes
+            .iter_mut()
+            .filter(|pass| !pass.raster.depth.test)
+            .filter_map(|pass| Some((pass, old.passes.first()?)))
+        {
+            (pass.raster.depth.test, pass.raster.depth.compare, pass.raster.cull) =
+                (old.raster.depth.test, old.raster.depth.compare, pass.raster.cull.or(old.raster.cull));
+        }
+        self.edit(Some(Material { name: old.name.clone(), ..material }), false);
+    }
+}

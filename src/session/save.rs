@@ -1,0 +1,65 @@
+//! Saves edited materials as a script that loads to the same picture from wherever it is put.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use super::edits::Edits;
+use crate::document::{Document, ROOM};
+use crate::files::{self, Staged};
+use crate::material::Material;
+use crate::texture::STAND_IN;
+use crate::{Error, Result, script};
+
+/// Writes the script, and copies of its textures into a folder beside it. Tells how to open it.
+pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
+    if files::suffix(path) != "material" {
+        return Err(Error::Request(format!("the name {} must end in .material", path.display())));
+    }
+    // With a scene, the script stands in for the scene's own, so it holds that one's materials too.
+    let is_kept = |&index: &usize| document.definitions[index].is_some();
+    let kept = (0..document.materials.len()).filter(is_kept).map(|index| &document.materials[index]);
+    let replaced = document.script.iter().filter(|script| {
+        script.files[0].canonicalize().ok().is_some_and(|own| path.canonicalize().is_ok_and(|path| path == own))
+    });
+    if replaced.flat_map(|script| &script.definitions).any(|definition| {
+        definition.needs_engine.is_some()
+            || !document.materials.iter().any(|material| material.name == definition.material.name)
+    }) {
+        return Err(Error::Request(format!(
+            "{} holds materials that would be lost; choose another name",
+            path.display()
+        )));
+    }
+    let mut materials: BTreeMap<_, Material> =
+        kept.chain(edits.materials()).map(|material| (material.name.clone(), material.clone())).collect();
+    let (folder, mut taken) = (format!("{}-textures", path.file_stem().unwrap_or_default().display()), HashSet::new());
+    let (mut copies, mut staged) = (HashMap::new(), Vec::new());
+    for texture in materials.values_mut().flat_map(Material::lookups_mut).map(|lookup| &mut lookup.texture) {
+        texture.files = document.library.parts(&texture.files, texture.kind);
+        for name in texture.files.iter_mut().filter(|name| !name.starts_with(STAND_IN)) {
+            if !copies.contains_key(name)
+                && let Some(bytes) = document.library.bytes(name)
+            {
+                let suffix = image::guess_format(&bytes)
+                    .map_or_else(|_| files::suffix(Path::new(name)), |format| format.extensions_str()[0].into());
+                let candidates =
+                    std::iter::repeat_with(|| format!("{folder}/{}", files::free_name(name, &suffix, &mut taken)));
+                let is_free = |copy: &String| {
+                    files::read(&path.with_file_name(copy)).ok().is_none_or(|existing| existing == bytes)
+                };
+                let copy = { candidates }.find(is_free).unwrap_or_default();
+                staged.push(Staged::new(&files::folder_of(path).join(&copy), &bytes)?);
+                copies.insert(name.clone(), copy);
+            }
+            *name = copies.get(name).unwrap_or(name).clone();
+        }
+    }
+    staged.push(Staged::new(path, materials.values().map(script::print).collect::<Vec<_>>().join("\n").as_bytes())?);
+    staged.into_iter().try_for_each(Staged::commit)?;
+    let command = match document.previewed {
+        Some(_) => path.display().to_string(),
+        None if document.path == Path::new(ROOM) => format!("--script {}", path.display()),
+        None => format!("{} --script {}", document.path.display(), path.display()),
+    };
+    Ok(format!("Saved. Open it with: multitex {command}"))
+}
