@@ -1,32 +1,59 @@
-mod app;
-pub mod bake;
-mod check;
+//! OpenGL's texture stages as data: read a material, plan its passes, and get the GL calls, the GLSL
+//! or one pixel's arithmetic. None of this needs a window or a context.
+//!
+//! ```
+//! use multitex::{driver::Dialect, finder::Finder, glsl, plan, script::Script};
+//!
+//! let text = "material wall { technique { pass {
+//!     texture_unit { texture bricks.png }
+//!     texture_unit { texture light.png \n tex_coord_set 1 }
+//! } } }";
+//! let script = Script::parse("wall.material".as_ref(), text.into(), &Finder::default());
+//! let pass = &script.definitions[0].material.passes[0];
+//! let plan = plan::build(pass, plan::Limits::new(plan::Backend::Shader, 8))?;
+//! let shaders = glsl::write(&plan.steps[0].pass, Dialect::CORE);
+//! assert!(shaders.fragment.to_string().contains("previous.rgb * texel1.rgb"));
+//! # Ok::<(), plan::Refusal>(())
+//! ```
+
+// Modules import only from their own group or from those below it.
+
 pub mod cli;
-pub mod colour;
-pub mod diagnostic;
-pub mod document;
-pub mod driver;
-mod error;
-pub mod eval;
+
+mod app;
 mod explain;
-pub mod files;
-pub mod finder;
-pub mod frame;
-mod gl;
-pub mod glsl;
-pub mod import;
-pub mod limits;
-pub mod listing;
-pub mod material;
-pub mod names;
-pub mod plan;
 mod probe;
-pub mod scene;
-pub mod script;
 mod session;
-pub mod texenv;
-pub mod texture;
 mod ui;
 mod verify;
 mod viewer;
+
+mod gl;
+
+mod check;
+mod document;
+mod frame;
+pub mod glsl;
+pub mod texenv;
+
+pub mod bake;
+pub mod driver;
+pub mod eval;
+pub mod import;
+pub mod plan;
+pub mod script;
+
+pub mod material;
+pub mod scene;
+pub mod texture;
+
+pub mod colour;
+pub mod diagnostic;
+mod error;
+pub mod files;
+pub mod finder;
+pub mod limits;
+pub mod listing;
+pub mod names;
+
 pub use error::{Error, Result};

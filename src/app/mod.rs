@@ -26,6 +26,16 @@ pub struct Launch {
     pub size: Option<[u32; 2]>,
     pub time: f32,
     pub samples: Option<u32>,
+    pub timing: Option<Timing>,
+}
+
+/// Makes the window turn the camera and close, for `bench`.
+pub struct Timing {
+    /// Frames in one full circle.
+    pub circle: u32,
+    pub shows_inspector: bool,
+    /// Told what each frame took to draw, as it is shown. Answers whether to go on.
+    pub on_frame: Box<dyn FnMut(&crate::gl::Counts) -> bool>,
 }
 
 /// What other threads tell the event loop.

@@ -14,7 +14,7 @@ use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 use super::keys::{self, Command};
 use super::watch::Watch;
-use super::{Launch, Wake};
+use super::{Launch, Timing, Wake};
 use crate::Result;
 use crate::document::ROOM;
 use crate::gl::{Gl, WindowSurface};
@@ -43,6 +43,7 @@ pub struct Shown {
     grab: Option<CursorGrabMode>,
     is_hidden: bool,
     clock: Instant,
+    timing: Option<Timing>,
 }
 
 impl Shown {
@@ -85,6 +86,7 @@ impl Shown {
             grab,
             is_hidden,
             clock: Instant::now(),
+            timing: launch.timing,
         })
     }
 
@@ -216,7 +218,7 @@ impl Shown {
     fn confined_motion(&mut self, position: PhysicalPosition<f64>) {
         let centre = self.centre();
         if position != centre {
-            self.look(((position.x - centre.x), (position.y - centre.y)));
+            self.look((position.x - centre.x, position.y - centre.y));
             self.window().set_cursor_position(centre).ok();
         }
     }
@@ -245,8 +247,11 @@ impl Shown {
         frame.actions.into_iter().for_each(|action| self.session.apply(action));
         let is_moving = !keys::motion(&self.held).is_still();
         let picture_size = [frame.size[0].clamp(1, size.width), size.height];
-        let was_news =
-            self.session.draw(picture_size, is_moving || frame.is_dragging || !self.panels.shows_inspector)?;
+        let is_timed = self.timing.is_some()
+            && self.session.selection.as_ref().is_some_and(|selection| selection.stamp().is_some());
+        let was_news = self
+            .session
+            .draw(picture_size, is_moving || frame.is_dragging || !self.panels.shows_inspector || is_timed)?;
         let gl = self.session.viewer.gl().clone();
         gl.resize();
         self.session.picture.iter().for_each(|picture| picture.show(0..picture_size[0], [frame.left, 0]));
@@ -265,6 +270,14 @@ impl Shown {
             self.window().request_redraw();
         }
         self.follow();
+        if let Some(timing) = &mut self.timing {
+            self.session.viewer.renderer.finish();
+            self.session.has_quit = !(timing.on_frame)(&self.session.counts);
+            let (turn, opens) =
+                (Vec2::X * 360.0 / timing.circle as f32, timing.shows_inspector && !self.panels.shows_inspector);
+            self.panels.shows_inspector |= opens;
+            self.apply(if opens { Action::Select(picture_size.map(|side| side / 2)) } else { Action::Look(turn) });
+        }
         Ok(())
     }
 

@@ -1,9 +1,12 @@
 //! `multitex bench`.
 
+use std::sync::mpsc;
 use std::time::Instant;
 
 use super::args::{Drawing, Offscreen};
-use super::{Verdict, output};
+use super::{Verdict, output, window};
+use crate::app::Timing;
+use crate::gl::Counts;
 use crate::scene::Camera;
 
 #[derive(clap::Args)]
@@ -11,35 +14,60 @@ pub struct Args {
     /// Frames in one full circle
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: u32,
+    /// Time the frames of a real window, with its overlay
+    #[arg(long)]
+    window: bool,
+    /// Open the inspector in that window
+    #[arg(long, requires = "window")]
+    inspector: bool,
     #[command(flatten)]
     drawing: Drawing,
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let Offscreen { mut viewer, target, camera, view } = args.drawing.offscreen()?;
-    let mut frames = Vec::new();
     // The first circle warms up.
-    for frame in 0..2 * args.frames {
-        let turned = Camera { yaw: camera.yaw + 360.0 * frame as f32 / args.frames as f32, ..camera };
-        let start = Instant::now();
-        let counts = viewer.draw(&viewer.document.view(&turned, target.size, view.time), &target)?;
-        viewer.renderer.finish();
-        frames.push((start.elapsed().as_secs_f64() * 1000.0, counts));
+    let (start, count, (sender, receiver), mut findings) =
+        (Instant::now(), 2 * args.frames, mpsc::channel(), Vec::new());
+    let mut shown = 0;
+    let mut on_frame = move |counts: &Counts| {
+        shown += 1;
+        sender.send((start.elapsed().as_secs_f64() * 1000.0, counts.clone())).is_ok() && shown < count
+    };
+    if args.window {
+        window::run(
+            args.drawing.clone(),
+            Some(Timing { circle: args.frames, shows_inspector: args.inspector, on_frame: Box::new(on_frame) }),
+        )?;
+    } else {
+        let Offscreen { mut viewer, target, camera, view } = args.drawing.offscreen()?;
+        for frame in 0..count {
+            let turned = Camera { yaw: camera.yaw + 360.0 * frame as f32 / args.frames as f32, ..camera };
+            let counts = viewer.draw(&viewer.document.view(&turned, target.size, view.time), &target)?;
+            viewer.renderer.finish();
+            on_frame(&counts);
+        }
+        findings = viewer.diagnostics();
     }
-    let timed = &mut frames[args.frames as usize..];
-    timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let frames: Vec<(f64, Counts)> = receiver.try_iter().collect();
+    if frames.len() < count as usize {
+        return Err(crate::Error::Request("the window was closed before the last frame".into()));
+    }
+    let mut times: Vec<_> =
+        frames.windows(2).skip(args.frames as usize - 1).map(|pair| pair[1].0 - pair[0].0).collect();
+    times.sort_by(f64::total_cmp);
     let rounded = |value: f64| (value * 1000.0).round() / 1000.0;
-    let mean = |of: fn(&(f64, crate::gl::Counts)) -> f64| timed.iter().map(of).sum::<f64>() / timed.len() as f64;
+    let mean = |of: fn(&Counts) -> usize| {
+        frames[args.frames as usize..].iter().map(|(_, counts)| of(counts)).sum::<usize>() / times.len()
+    };
     output::result(serde_json::json!({
-        "mean_ms": rounded(mean(|frame| frame.0)),
-        "p99_ms": rounded(timed[(timed.len() * 99).div_ceil(100) - 1].0),
-        "draw_calls": mean(|frame| frame.1.draw_calls as f64).round() as u64,
-        "state_changes": mean(|frame| frame.1.state_changes as f64).round() as u64,
-        "triangles": mean(|frame| frame.1.triangles as f64).round() as u64,
-        "programs": viewer.renderer.compiled(),
+        "mean_ms": rounded(times.iter().sum::<f64>() / times.len() as f64),
+        "p99_ms": rounded(times[(times.len() * 99).div_ceil(100) - 1]),
+        "first_frame_ms": rounded(frames[0].0),
+        "draw_calls": mean(|counts| counts.draw_calls),
+        "state_changes": mean(|counts| counts.state_changes),
+        "triangles": mean(|counts| counts.triangles),
     }))?;
-    let mut findings: Vec<_> =
-        viewer.diagnostics().into_iter().chain(frames.into_iter().flat_map(|(_, counts)| counts.faults)).collect();
+    findings.extend(frames.into_iter().flat_map(|(_, counts)| counts.faults));
     crate::diagnostic::tidy(&mut findings);
     Ok(output::report(&findings))
 }

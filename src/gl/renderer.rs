@@ -92,6 +92,7 @@ impl Renderer {
     }
 
     /// How many programs were ever compiled.
+    #[cfg(test)]
     pub fn compiled(&self) -> usize {
         self.programs.compiled
     }

@@ -1,0 +1,139 @@
+//! Scripts and textures as people really keep them, and what is said when something is missing.
+
+use crate::support::*;
+
+#[test]
+fn a_script_reads_the_same_however_it_is_saved() {
+    let folder = Folder::with_cases();
+    let text = format!("// caf\u{e9}\n{}", material("m", "", &["texture waves.png;scale .5 0.25"]));
+    folder.write("m.material", &text);
+    let clean = folder.render("m.material --size 16x16");
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let forms: [Vec<u8>; 6] = [
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r\n").into(),
+        text.to_uppercase().into(),
+        text.chars().map(|c| c as u8).collect(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    for (index, bytes) in forms.iter().enumerate() {
+        folder.write("m.material", bytes);
+        assert!(folder.render("m.material --size 16x16") == clean, "form {index}");
+    }
+}
+
+#[test]
+fn textures_are_found_in_the_usual_places_in_any_case_and_format() {
+    for (file, written) in [
+        ("pack/scripts/wall.png", "wall.png"),
+        ("pack/scripts/a/b/Wall.TGA", r"art\wall.tga"),
+        ("pack/textures/wall.bmp", "WALL.bmp"),
+        ("elsewhere/my wall.png", "\"my wall.png\""),
+    ] {
+        let folder = Folder::new();
+        folder.texture(file, 2, |_, _| [10, 200, 30, 255]);
+        folder.write("elsewhere/.keep", "");
+        folder.write("pack/scripts/m.material", material("m", "", &[&format!("texture {written}")]));
+        assert_colour(
+            &folder.render("pack/scripts/m.material --size 4x4 --resources elsewhere"),
+            (1, 1),
+            [10.0, 200.0, 30.0],
+            file,
+        );
+    }
+}
+
+#[test]
+fn a_dds_with_few_mip_levels_is_not_black_under_a_mipmap_filter() {
+    let folder = Folder::new();
+    let header = [0x2053_4444, 124, 0x2_1007, 8, 8, 0, 0, 2].into_iter().chain([0; 11]).chain([
+        32,
+        4,
+        0x3154_5844,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0x1000,
+        0,
+        0,
+        0,
+        0,
+    ]);
+    folder.write("red.dds", header.chain([0xf800, 0].repeat(5)).flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+    folder.write("m.material", material("m", "", &["texture red.dds;filtering trilinear;scale 0.01 0.01"]));
+    DRIVERS.iter().for_each(|driver| {
+        assert_colour(&folder.render(&format!("m.material --size 4x4 {driver}")), (1, 1), [255.0, 0.0, 0.0], driver)
+    });
+}
+
+#[test]
+fn what_cannot_be_drawn_is_a_marked_placeholder_with_its_line() {
+    let folder = Folder::new();
+    folder.write("broken.png", b"\x89PNG\r\n\x1a\n");
+    for (pass, unit, words) in [
+        ("", "texture gone.png", ["m.material:7", "was not found"]),
+        ("", "texture broken.png", ["m.material:7", "cannot be used"]),
+        ("vertex_program_ref wave {}", "", ["m.material:5", "GPU program"]),
+    ] {
+        folder.write("m.material", material("m", pass, &[unit]));
+        folder.fails("render m.material --size 64x64 -o x.png", &words);
+        assert!(open(&folder.path("x.png")).pixels().any(|pixel| pixel.0 == [255, 0, 255]), "{words:?}");
+    }
+}
+
+#[test]
+fn check_reports_every_fault_as_json_and_accepts_gpu_programs() {
+    let folder = Folder::new();
+    folder.texture("a/Wall.png", 2, |_, _| [0; 4]);
+    folder.write("a/one.material", material("m", "fragment_program_ref glow {}", &["texture wall.png"]));
+    folder.ok("check a");
+    folder.write(
+        "a/two.material",
+        material("m", "ambeint 1 1 1", &[])
+            + &material("n", "", &["texture Wall.png;gl_format alpha;gl_env_mode decal"]),
+    );
+    let ran = folder.run("check a --json");
+    let json: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    let found: Vec<_> = json["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|fault| format!("{} {} {}", fault["line"], fault["severity"], fault["code"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            "5 note needs-engine",
+            "7 warning letter-case",
+            "1 warning duplicate-name",
+            "5 error unknown-attribute",
+            "9 error no-plan"
+        ]
+    );
+    assert_eq!((ran.status, &json["materials"]), (1, &serde_json::json!(["m", "m", "n"])));
+}
+
+#[test]
+fn a_name_stays_in_the_output_folder_and_no_texture_is_overwritten() {
+    let folder = Folder::with_cases();
+    folder.write("m.material", material("../up", "", &[]) + &material("waves", "", &["texture waves.png"]));
+    folder.ok("render m.material --size 4x4 -o out");
+    assert!(folder.path("out/..%2Fup.png").exists());
+    folder.fails("render m.material --size 4x4 -o .", &["input's textures"]);
+    assert_eq!(open(&folder.path("waves.png")).width(), 32);
+}
+
+#[test]
+fn what_is_missing_gets_one_clear_message() {
+    let folder = Folder::new();
+    folder.fails("nowhere.gltf", &["cannot read nowhere.gltf"]);
+    assert_eq!(folder.run("render --size 0x9 -o x.png").status, 2);
+    if cfg!(target_os = "linux") {
+        folder.fails("", &["no display", "multitex render"]);
+        folder.fails("DISPLAY=:4321", &["cannot open a window"]);
+        folder.fails("info __EGL_VENDOR_LIBRARY_FILENAMES=/none", &["no usable OpenGL driver", "apt install"]);
+    }
+}

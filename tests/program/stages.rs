@@ -1,0 +1,143 @@
+//! Stages against arithmetic on known texels, and backends, contexts and unit limits against each other.
+
+use crate::support::*;
+
+#[test]
+fn each_state_of_the_rooms_three_stages_is_the_product_of_those_that_are_on() {
+    let (folder, texels) = (Folder::new(), [[200, 150, 100, 255], [128, 255, 64, 255], [230, 128, 255, 255]]);
+    texels.iter().enumerate().for_each(|(unit, &texel)| folder.texture(&format!("{unit}.png"), 2, |_, _| texel));
+    folder.write(
+        "m.material",
+        material("m", "", &["texture 0.png;gl_env_mode GL_REPLACE", "texture 1.png", "texture 2.png"]),
+    );
+    for (off, setup) in (0..8).flat_map(|off| {
+        ["--backend fixed", "--backend shader", "--backend fixed --units 1", "--units 2"].map(|setup| (off, setup))
+    }) {
+        let list: String = (0..3).filter(|unit| off >> unit & 1 == 1).map(|unit| format!(",{unit}")).collect();
+        let product = |channel: usize| {
+            (0..3)
+                .filter(|unit| off >> unit & 1 == 0)
+                .map(|unit| f32::from(texels[unit][channel]) / 255.0)
+                .product::<f32>()
+                * 255.0
+        };
+        assert_colour(
+            &folder.render(&format!("m.material --size 4x4 --off 7{list} {setup}")),
+            (1, 1),
+            [0, 1, 2].map(product),
+            &format!("{list} off, {setup}"),
+        );
+    }
+}
+
+#[test]
+fn the_room_is_the_same_on_every_backend_context_and_unit_limit() {
+    let folder = Folder::new();
+    let reference = folder.render("--size 320x180");
+    for (driver, units) in DRIVERS.iter().flat_map(|driver| [1, 2, 8].map(|units| (driver, units))) {
+        assert!(
+            difference(&folder.render(&format!("--size 320x180 --units {units} {driver}")), &reference, 1.0) <= 2,
+            "{driver} on {units} units"
+        );
+    }
+    assert!(folder.run("render --size 8x8 --units 2 -o x.png").err.contains("2 passes"));
+    for stage in [1, 2] {
+        assert!(
+            difference(&folder.render(&format!("--size 320x180 --off {stage}")), &reference, 0.5) >= 8,
+            "switching stage {stage} off is obvious"
+        );
+    }
+}
+
+#[test]
+fn the_values_that_emulators_get_wrong() {
+    let folder = Folder::new();
+    for (name, texel) in [("half", [128; 4]), ("most", [204; 4]), ("white", [255; 4]), ("decal", [200, 100, 50, 64])] {
+        folder.texture(&format!("{name}.png"), 2, |_, _| texel);
+    }
+    let alpha = "gl_combine_rgb GL_REPLACE GL_PREVIOUS GL_SRC_ALPHA";
+    let cases: [(&str, &[&str], [f32; 3]); 9] = [
+        (
+            "gl_colour 1 0 0",
+            &["texture half.png;gl_format GL_ALPHA;gl_env_mode GL_REPLACE", "texture half.png;gl_format GL_ALPHA"],
+            [255.0, 0.0, 0.0],
+        ),
+        ("gl_colour 1 1 1 0.5", &["texture half.png;gl_env_mode GL_BLEND", alpha], [64.0; 3]),
+        ("", &["texture most.png", "texture half.png;gl_env_mode GL_COMBINE"], [102.4; 3]),
+        ("", &["texture most.png", "texture most.png;gl_env_mode GL_ADD", "texture half.png"], [128.0; 3]),
+        ("", &["texture most.png", "texture most.png;gl_combine_alpha GL_ADD", "texture half.png", alpha], [128.0; 3]),
+        ("gl_colour 1 0.5 0.5 0", &["texture most.png;gl_combine_rgb GL_DOT3_RGBA", alpha], [153.0; 3]),
+        ("", &["texture half.png", "texture white.png"], [128.0; 3]),
+        ("gl_colour 0.0784 0.1569 0.8627 0.7843", &["texture decal.png;gl_env_mode GL_DECAL"], [65.0, 55.0, 177.0]),
+        ("", &["texture decal.png;gl_format GL_INTENSITY", alpha], [200.0; 3]),
+    ];
+    folder.write(
+        "m.material",
+        cases
+            .iter()
+            .enumerate()
+            .map(|(index, (pass, units, _))| material(&format!("m{index}"), pass, units))
+            .collect::<String>(),
+    );
+    for driver in DRIVERS {
+        folder.ok(&format!("render m.material --size 4x4 -o out {driver}"));
+        cases.iter().enumerate().for_each(|(index, (.., expected))| {
+            assert_colour(
+                &open(&folder.path(&format!("out/m{index}.png"))),
+                (1, 1),
+                *expected,
+                &format!("{index}, {driver}"),
+            )
+        });
+    }
+}
+
+#[test]
+fn a_carried_result_is_right_on_a_mesh_that_overlaps_itself() {
+    let folder = Folder::with_cases();
+    let units =
+        ["texture rings.png", "texture waves.png", "texture dots.png;colour_op_ex add_signed src_texture src_current"];
+    let passes = [
+        "",
+        "scene_blend alpha_blend;depth_write off",
+        "alpha_rejection greater 128",
+        "depth_check off",
+        "fog_override true linear 0 0 1 0 1 3;lighting on;specular 1 1 1 9",
+    ];
+    folder.write(
+        "m.material",
+        passes
+            .iter()
+            .enumerate()
+            .map(|(index, pass)| material(&format!("m{index}"), &format!("cull_hardware none;{pass}"), &units))
+            .collect::<String>(),
+    );
+    folder.ok("render m.material --shape sphere --size 96x96 -o whole");
+    for driver in DRIVERS {
+        folder.ok(&format!("render m.material --shape sphere --size 96x96 -o split --units 2 {driver}"));
+        for (index, pass) in passes.iter().enumerate() {
+            let [whole, split] = ["whole", "split"].map(|kind| open(&folder.path(&format!("{kind}/m{index}.png"))));
+            assert!(difference(&whole, &split, 0.999) <= 2, "`{pass}`, {driver}");
+        }
+    }
+    folder.fails("render m.material --material m0 --units 1 -o x.png", &["stage 2", "no blend equation"]);
+}
+
+#[test]
+fn verify_checks_what_the_context_has_and_says_what_it_lacks() {
+    let report = Folder::new().ok("verify --structures 4 --context core");
+    assert!(report.contains("no fixed backend") && report.contains("within their bounds"), "{report}");
+}
+
+#[test]
+fn a_missing_backend_is_named_and_the_other_draws() {
+    let folder = Folder::new();
+    folder.fails(
+        "render --size 8x8 --context core --backend fixed -o x.png",
+        &["compatibility context", "shader backend draws"],
+    );
+    assert!(folder.path("x.png").exists());
+    assert!(folder.ok("info").contains("units (GL_MAX_TEXTURE_UNITS)"));
+    assert!(folder.ok(&format!("info {}", DRIVERS[4])).contains("default backend  fixed"));
+    assert!(folder.ok(&format!("info {}", DRIVERS[5])).contains("in the shader"));
+}
