@@ -9,7 +9,7 @@ use crate::finder::Finder;
 use crate::material::Material;
 use crate::plan::{self, Backend, Limits};
 use crate::script::{Definition, Script};
-use crate::texture::Library;
+use crate::texture::{Library, STAND_IN};
 
 /// The script at `path` and all of its faults, those of its textures too.
 pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)> {
@@ -20,7 +20,7 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
     for texture in script.definitions.iter().flat_map(|definition| &definition.textures) {
         let finding = found.entry((&texture.name, texture.kind)).or_insert_with(|| {
             let parts = library.parts(std::slice::from_ref(&texture.name), texture.kind);
-            parts.iter().find_map(|name| match library.finder().find(name) {
+            parts.iter().filter(|name| !name.starts_with(STAND_IN)).find_map(|name| match library.finder().find(name) {
                 Some(file) => file.case_warning(),
                 // Only a warning, since an engine has resource folders and textures of its own making.
                 None => Some(

@@ -195,7 +195,10 @@ impl Source<'_> {
                 let index = facing.partition_point(|&(_, sum)| sum <= light).min(facing.len() - 1);
                 let (before, (emitter, after)) =
                     (index.checked_sub(1).map_or(0.0, |index| facing[index].1), facing[index]);
-                let weights = on_triangle(Vec2::new(((light - before) / (after - before)).min(1.0).max(0.0), square.y));
+                let weights = on_triangle(Vec2::new(
+                    ((light - before) / (after - before).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
+                    square.y,
+                ));
                 let target =
                     emitter.corners[0] * weights.x + emitter.corners[1] * weights.y + emitter.corners[2] * weights.z;
                 let (direction, distance) = (target - from).normalize_and_length();

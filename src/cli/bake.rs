@@ -1,5 +1,6 @@
 //! `multitex bake`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -63,6 +64,10 @@ pub fn run(args: &Args) -> Verdict {
             format!("the bake takes its colours from the model, and not from {}", script.display()),
         ));
     }
+    let lightmaps: BTreeSet<_> =
+        scene.surfaces.iter().filter_map(|surface| Some(&surface.lightmap.as_ref()?.lookup.texture.files[0])).collect();
+    let lightmaps = lightmaps.into_iter().filter_map(|name| Some(finder.find(name)?.path));
+    let inputs: Vec<_> = lightmaps.chain(scene.buffers.clone()).chain([args.scene.clone()]).collect();
     let (is_whole, mut library) = (output::report(&findings), Library::new(finder, std::mem::take(&mut scene.images)));
     let (options, bar) = (
         bake::Options { size: args.size, sky: args.sky.unwrap_or_default(), exposure: args.exposure },
@@ -75,7 +80,6 @@ pub fn run(args: &Args) -> Verdict {
     let baked =
         bake::bake(&mut scene, &mut library, &options, &show).map_err(|cause| Error::content(&args.scene, cause))?;
     let triangles = scene.mesh.indices.len() / 3;
-    let inputs = [&[args.scene.clone()][..], &scene.buffers].concat();
     bake::save(scene, &library, &baked, &args.output, "scene", args.exr, &inputs)?;
     bar.finish_and_clear();
     let atlas =

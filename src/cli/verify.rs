@@ -66,13 +66,22 @@ impl Row {
 /// One drawing: the index of its case, and its outcome if there was a plan.
 type Trial = (usize, Settings, Option<Outcome>);
 
-/// Draws cases until none is left.
-fn work(gl: &Rc<Gl>, cases: &[Case], next: &AtomicUsize, bar: &ProgressBar) -> Result<Vec<Trial>> {
+/// Draws cases on one context after another, since Mesa keeps each fixed-function program until its context ends.
+fn work_apart(flavour: Option<Flavour>, cases: &[Case], next: &AtomicUsize, bar: &ProgressBar) -> Result<Vec<Trial>> {
+    let mut trials = Vec::new();
+    while next.load(Ordering::Relaxed) < cases.len() {
+        trials.extend(work(&Gl::headless(flavour)?, cases, next, bar, 200)?);
+    }
+    Ok(trials)
+}
+
+/// Draws cases until none is left, or `most` are done.
+fn work(gl: &Rc<Gl>, cases: &[Case], next: &AtomicUsize, bar: &ProgressBar, most: usize) -> Result<Vec<Trial>> {
     let (mut bench, mut trials) = (Bench::new(gl)?, Vec::new());
     let backends: Vec<_> = BACKENDS.into_iter().filter(|&backend| gl.info.driver.units(backend).is_some()).collect();
-    loop {
+    for _ in 0..most {
         let index = next.fetch_add(1, Ordering::Relaxed);
-        let Some(Case { pass, .. }) = cases.get(index) else { return Ok(trials) };
+        let Some(Case { pass, .. }) = cases.get(index) else { break };
         // Two units are the fewest on which every cascade has a plan; shorter ones try one.
         let few = if pass.stages.len() > 2 { 2 + index / 8 % (pass.stages.len() - 2) } else { 1 };
         // Both backends run the same split plan, so they take turns at it.
@@ -82,6 +91,7 @@ fn work(gl: &Rc<Gl>, cases: &[Case], next: &AtomicUsize, bar: &ProgressBar) -> R
         }
         bar.inc(1);
     }
+    Ok(trials)
 }
 
 pub fn run(args: &Args) -> Verdict {
@@ -91,18 +101,18 @@ pub fn run(args: &Args) -> Verdict {
         (0..if args.thorough { 10_000 } else { args.structures.into() }).map(|index| cases::random(&mut rng, index)),
     );
     let (bar, next) = (output::progress(cases.len()).with_message("verifying"), AtomicUsize::new(0));
-    // Most of the time goes into the driver's compiler, which has one thread for each context.
-    let helpers = if cfg!(target_os = "linux") { rayon::current_num_threads().min(8) - 1 } else { 0 };
-    let trials = std::thread::scope(|scope| {
-        let helpers: Vec<_> =
-            (0..helpers).map(|_| scope.spawn(|| work(&Gl::headless(args.context)?, &cases, &next, &bar))).collect();
-        let own = work(&gl, &cases, &next, &bar);
-        helpers
+    // Most of the time goes into the driver's compiler, which has one thread for each context. Only
+    // Linux gives contexts to any thread.
+    let workers = if cfg!(target_os = "linux") { rayon::current_num_threads().min(8) } else { 0 };
+    let mut trials = std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            (0..workers).map(|_| scope.spawn(|| work_apart(args.context, &cases, &next, &bar))).collect();
+        workers
             .into_iter()
-            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .chain([own])
+            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect::<Result<Vec<_>>>()
     })?;
+    trials.push(work(&gl, &cases, &next, &bar, usize::MAX)?);
     bar.finish_and_clear();
     let mut rows: Vec<_> = Vec::new();
     for case in &cases {

@@ -4,6 +4,6 @@ mod list;
 mod overlap;
 mod recipe;
 
-pub use list::{Batch, DrawList, Lister};
+pub use list::{DrawList, Lister};
 pub use overlap::{is_culled, separate_runs};
 pub use recipe::{Focus, Recipe, Settings, placeholder};

@@ -103,7 +103,7 @@ fn plans(material: &Material, limits: Limits) -> Result<Vec<Plan>, (usize, Refus
     let plan = |(index, pass): (usize, &Pass)| {
         let writes = pass.raster.colour_mask.contains(&true) || (pass.raster.depth.test && pass.raster.depth.write);
         if writes {
-            plan::build(pass, limits).map_err(|refusal| (index, refusal))
+            plan::build(pass, Limits { is_overlay: index > 0, ..limits }).map_err(|refusal| (index, refusal))
         } else {
             Ok(Plan { steps: Vec::new(), isolate: false, inexact: None })
         }

@@ -1,7 +1,7 @@
 //! Texture objects, one for each image in each format.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
@@ -56,11 +56,12 @@ pub struct Textures {
 
 impl Textures {
     pub fn get(&mut self, gl: &Rc<Gl>, image: &Arc<Image>, storage: Storage) -> Result<Rc<Texture>, String> {
-        let key = (Arc::as_ptr(image), storage);
-        if !self.by_image.contains_key(&key) {
-            self.by_image.insert(key, (Arc::downgrade(image), Rc::new(Texture::upload(gl, image, storage)?)));
-        }
-        Ok(self.by_image[&key].1.clone())
+        Ok(match self.by_image.entry((Arc::as_ptr(image), storage)) {
+            hash_map::Entry::Occupied(known) => known.get().1.clone(),
+            hash_map::Entry::Vacant(new) => {
+                new.insert((Arc::downgrade(image), Rc::new(Texture::upload(gl, image, storage)?))).1.clone()
+            }
+        })
     }
 
     /// Frees the textures whose images are gone.

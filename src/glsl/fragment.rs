@@ -43,7 +43,7 @@ pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader) {
 
 fn block(pass: &Pass, unit: usize, stage: &Stage, out: &mut Shader) {
     let combiner = stage.combiner();
-    let constant = combiner.reads(Source::Constant).then(|| out.uniform(Uniform::Constant(unit))).unwrap_or_default();
+    let constant = if combiner.reads(Source::Constant) { out.uniform(Uniform::Constant(unit)) } else { String::new() };
     let texel =
         |unit: usize| if pass.stages[unit].input == Input::None { "vec4(1.0)".into() } else { format!("texel{unit}") };
     let read = |arg: &Arg, is_alpha: bool| {

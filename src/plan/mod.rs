@@ -8,6 +8,7 @@
 mod blending;
 mod bound;
 mod graph;
+mod portable;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -43,12 +44,14 @@ pub struct Limits {
     pub units: usize,
     /// Whether fog gets the sum with the specular colour clamped, as the specification demands.
     pub clamps_before_fog: bool,
+    /// Whether an earlier pass has drawn the same triangles, and left their depths.
+    pub is_overlay: bool,
 }
 
 impl Limits {
     /// `units` on a driver that follows the specification.
     pub fn new(backend: Backend, units: usize) -> Self {
-        Self { backend, units, clamps_before_fog: true }
+        Self { backend, units, clamps_before_fog: true, is_overlay: false }
     }
 }
 
@@ -181,6 +184,18 @@ pub enum Refusal {
 /// Plans `pass`, whose textures must have their formats settled.
 pub fn build(pass: &Pass, limits: Limits) -> Result<Plan, Refusal> {
     validate(pass, limits.backend)?;
+    if let Some((portable, old)) = portable::with_scales_apart(pass).filter(|_| limits.backend == Backend::Fixed) {
+        let renumbered = |refusal| match refusal {
+            Refusal::TooFewUnits { stage, needs, units } => Refusal::TooFewUnits { stage: old[stage], needs, units },
+            Refusal::NotFilled { stage } => Refusal::NotFilled { stage: old[stage] },
+            other => other,
+        };
+        let mut plan = build(&portable, limits).map_err(renumbered)?;
+        for origin in plan.steps.iter_mut().flat_map(|step| &mut step.origins) {
+            *origin = Origin { env: origin.env.map(|new| old[new]), texture: origin.texture.map(|new| old[new]) };
+        }
+        return Ok(Plan { inexact: plan.inexact.map(renumbered), ..plan });
+    }
     let graph = graph::Graph::of(pass);
     if !limits.clamps_before_fog && pass.has_specular() && pass.fog.is_some() {
         return split::through_carries(&graph.pruned(), limits.units, true);
@@ -188,7 +203,7 @@ pub fn build(pass: &Pass, limits: Limits) -> Result<Plan, Refusal> {
     if let Some(step) = graph.single_step(limits) {
         return Ok(Plan { steps: vec![step], isolate: false, inexact: None });
     }
-    split::exact(&graph.pruned(), limits.units).or_else(|refusal| split::by_fallback(pass, limits.units, refusal))
+    split::exact(&graph.pruned(), limits).or_else(|refusal| split::by_fallback(pass, limits.units, refusal))
 }
 
 fn validate(pass: &Pass, backend: Backend) -> Result<(), Refusal> {

@@ -4,14 +4,19 @@ use glam::Vec3;
 
 use super::blending::Blended;
 use super::graph::Graph;
-use super::{Cause, Join, Origin, Plan, Refusal, Split, Step, Target};
+use super::{Cause, Join, Limits, Origin, Plan, Refusal, Split, Step, Target};
 use crate::material::{
     Blend, BlendChannel, Combiner, Compare, Depth, Input, Mode, Pass, PolygonMode, Raster, Source, Stage, Track,
 };
 
 /// A plan that keeps the picture.
-pub fn exact(graph: &Graph, units: usize) -> Result<Plan, Refusal> {
-    on_screen(graph, units).map_or_else(|| through_carries(graph, units, false), Ok)
+pub fn exact(graph: &Graph, Limits { units, is_overlay, .. }: Limits) -> Result<Plan, Refusal> {
+    // Blended steps find the first step's fragments by their depth. Over an earlier pass, that
+    // would find those that the first step rejected too.
+    let rejects = graph.pass.alpha_test.is_some() || graph.pass.raster.depth.compare == Compare::Less;
+    on_screen(graph, units)
+        .filter(|_| !(is_overlay && rejects))
+        .map_or_else(|| through_carries(graph, units, false), Ok)
 }
 
 /// Where the longest run from `start` ends that one step can do as it stands, and why it ends there.

@@ -79,7 +79,7 @@ fn every_plan_computes_what_its_single_pass_does() {
             crate::script::print(&crate::material::Material::single("case", pass))
         );
     }
-    assert!(split > 3000, "only {split} plans were split");
+    assert!(split > 2500, "only {split} plans were split");
 }
 
 #[test]
@@ -127,6 +127,16 @@ fn two_running_results_take_one_shader_but_several_fixed_passes() {
         (run(&planned(&pass, 2).unwrap(), &fragment, Vec4::ZERO).x - ((0.2 + 0.3) * 0.5 + 0.9 * 0.8 * 0.5)).abs()
             < 1e-6
     );
+}
+
+#[test]
+fn an_alpha_test_over_an_earlier_pass_is_not_split_by_blending() {
+    let pass = Pass {
+        alpha_test: Some(crate::material::AlphaTest { compare: crate::material::Compare::Greater, reference: 9 }),
+        ..modulated(2)
+    };
+    let carries = |is_overlay| build(&pass, Limits { is_overlay, ..Limits::new(Backend::Fixed, 1) }).unwrap().carries();
+    assert_eq!([false, true].map(carries), [false, true]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ enum Coding {
 
 pub fn decode(bytes: &[u8]) -> Result<Image, String> {
     let dds = Dds::read(bytes).map_err(|error| format!("its DDS header is broken: {error}"))?;
-    let (coding, format) = coding(&dds)?;
+    let (coding, format) = coding(&dds, bytes)?;
     let (header, extra) = (&dds.header, dds.header10.as_ref());
     let (kind, layers) = match (header.depth.unwrap_or(1), extra.map_or(1, |extra| extra.array_size)) {
         _ if header.caps2.contains(Caps2::CUBEMAP)
@@ -54,7 +54,7 @@ pub fn decode(bytes: &[u8]) -> Result<Image, String> {
     Ok(if count == 1 { image.with_mips() } else { image })
 }
 
-fn coding(dds: &Dds) -> Result<(Coding, Format), String> {
+fn coding(dds: &Dds, file: &[u8]) -> Result<(Coding, Format), String> {
     let blocks = |dxt| Ok((Coding::Blocks(dxt), Format::Rgba));
     let unsupported = |name: String| Err(format!("its format, {name}, is not DXT1, DXT3, DXT5 or uncompressed"));
     let pixel = &dds.header.spf;
@@ -78,11 +78,11 @@ fn coding(dds: &Dds) -> Result<(Coding, Format), String> {
         (Some(other), _) => return unsupported(format!("{other:?}")),
         (None, Some(code)) => return unsupported(format!("`{}`", code.escape_ascii())),
         (None, None) => {
-            let [r, g, b, a] =
-                [pixel.r_bit_mask, pixel.g_bit_mask, pixel.b_bit_mask, pixel.a_bit_mask].map(|mask| mask.unwrap_or(0));
+            // The library keeps these fields only for RGB files, and drops them for grey and alpha ones.
+            let [bits, r, g, b, a] = std::array::from_fn(|field| u32::from_le_bytes(file[88..].as_chunks().0[field]));
             let has_alpha = pixel.flags.intersects(PixelFormatFlags::ALPHA | PixelFormatFlags::ALPHA_PIXELS);
             let (a, grey) = (if has_alpha { a } else { 0 }, pixel.flags.contains(PixelFormatFlags::LUMINANCE));
-            (pixel.rgb_bit_count.unwrap_or(8) as usize / 8, if grey { [r, r, r, a] } else { [r, g, b, a] })
+            (bits as usize / 8, if grey { [r, r, r, a] } else { [r, g, b, a] })
         }
     };
     let format = match masks {

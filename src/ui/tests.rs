@@ -169,8 +169,8 @@ fn code_is_shown_pasted_and_compared() {
     assert!(window.state().1.comparison.as_ref().unwrap().largest <= 2);
     press(&mut window, &["One pass beside several, on", "Show the difference, times 32"]);
     assert!(
-        (1..=2).contains(&window.state().1.comparison.as_ref().unwrap().largest),
-        "rounding alone sets the passes apart"
+        (0.05..0.5).contains(&window.state().1.comparison.as_ref().unwrap().mean),
+        "rounding sets the passes apart"
     );
     press(&mut window, &["Code", "Paste GL calls"]);
     window.get_by_role(egui::Role::MultilineTextInput).focus();

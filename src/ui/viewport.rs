@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, area: Rect, session: &Session, panels: &mut Panels, act
     if let Some(comparison) = &session.comparison {
         match panels.inspector.difference(ui.ctx(), comparison) {
             Some(texture) => {
-                drop(painter.image(texture, area, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE))
+                painter.image(texture, area, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
             }
             None => divider(ui, area, comparison.pairing.titles(), &mut panels.divider),
         }

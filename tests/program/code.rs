@@ -87,9 +87,10 @@ fn the_exported_c_compiles_and_draws_our_picture() {
         )
     });
     let (waves, rings) = (r#"load("waves.raw", GL_RGB8)"#, r#"load("rings.raw", GL_RGBA8)"#);
-    for (units, arguments) in
-        [(8, format!("{waves}, {rings}, {waves}, white()")), (2, format!("{waves}, {rings}, carries, draw_into"))]
-    {
+    for (units, arguments) in [
+        (8, format!("{waves}, {rings}, {waves}, white()")),
+        (2, format!("{waves}, {rings}, white(), carries, draw_into")),
+    ] {
         folder.write("exported.c", folder.ok(&format!("explain m.material --as c --units {units}")));
         folder.write("host.c", include_str!("host.c"));
         let mut gcc = Command::new("gcc");

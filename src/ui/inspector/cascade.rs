@@ -27,6 +27,7 @@ pub fn show(ui: &mut Ui, session: &Session, material: usize, inspector: &mut Ins
     });
     recipe.faults.iter().for_each(|fault| widgets::finding(ui, fault));
     let mut rows = Rows { session, recipe: &recipe, inspector, settings: &mut settings };
+    let mut shown = None;
     for (number, (pass, step)) in explain::steps(&recipe).enumerate() {
         ui.horizontal_wrapped(|ui| {
             ui.strong(format!("Pass {} of {}", number + 1, recipe.steps()));
@@ -42,6 +43,9 @@ pub fn show(ui: &mut Ui, session: &Session, material: usize, inspector: &mut Ins
         }
         for (unit, (stage, origin)) in step.pass.stages.iter().zip(&step.origins).enumerate() {
             match (origin.env, &stage.input) {
+                (Some(index), _) if shown.replace((pass, index)) == Some((pass, index)) => {
+                    ui.weak(format!("Unit {unit} applies that stage's scales, on which drivers would disagree."));
+                }
                 (Some(index), _) => rows.stage(ui, (pass, index), Some(unit)),
                 (None, Input::Carry(carry)) => {
                     drop(ui.weak(format!("Unit {unit} reads the result so far from carry {carry}.")))
@@ -148,7 +152,7 @@ fn describe(ui: &mut Ui, stage: &Stage, number: u8, unit: Option<usize>, setting
                 .map(|lookup| lookup.coords.set_in_use().map_or(", texgen".into(), |set| format!(", UV set {set}")));
             ui.weak(format!("unit {unit}{}", source.unwrap_or_default()));
             ui.colored_label(ACCENT, stage.env.operation.gl().text);
-            ui.label(&explain::formulas(stage)[0]);
+            ui.label(format!("= {}", explain::formulas(stage)[0]));
         }
         None => drop(ui.weak(if settings.off.contains(number) { "switched off" } else { "nothing reads its result" })),
     }

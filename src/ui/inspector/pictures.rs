@@ -18,7 +18,9 @@ use crate::ui::widgets;
 #[derive(Default)]
 pub struct Pictures {
     textures: Vec<(Weak<Image>, Format, u32, TextureHandle)>,
-    results: (Option<(View, u64, glam::Vec3)>, Vec<Vec<TextureHandle>>),
+    results: Vec<Vec<TextureHandle>>,
+    /// The selection's stamp when `results` were uploaded.
+    stamp: Option<(View, u64, glam::Vec3)>,
     difference: Option<(u64, TextureHandle)>,
 }
 
@@ -86,15 +88,15 @@ impl Pictures {
 
     /// The selected material as it is after one stage.
     pub fn result(&mut self, ui: &mut Ui, side: f32, selection: Option<&Selection>, (pass, stage): (usize, usize)) {
-        if self.results.0 != selection.and_then(Selection::stamp) {
+        if self.stamp != selection.and_then(Selection::stamp) {
             let uploaded =
                 |pictures: &Vec<RgbImage>| pictures.iter().map(|picture| upload(ui.ctx(), picture)).collect();
-            self.results = (
+            (self.stamp, self.results) = (
                 selection.and_then(Selection::stamp),
                 selection.iter().flat_map(|selection| &selection.results).map(uploaded).collect(),
             );
         }
-        let texture = self.results.1.get(pass).and_then(|stages| stages.get(stage)).map(TextureHandle::id);
+        let texture = self.results.get(pass).and_then(|stages| stages.get(stage)).map(TextureHandle::id);
         square(ui, side, texture, crate::ui::PANEL).on_hover_text(if texture.is_some() {
             "The result so far"
         } else {

@@ -52,7 +52,7 @@ fn stages(ui: &mut Ui, session: &Session, layer: &Layer, pictures: &mut Pictures
                 ui.vertical(|ui| {
                     ui.horizontal_wrapped(|ui| {
                         ui.label(RichText::new(title).strong().size(14.0));
-                        ui.colored_label(ACCENT, &explain::formulas(stage)[0]);
+                        ui.colored_label(ACCENT, format!("= {}", explain::formulas(stage)[0]));
                     });
                     if let Some(sample) = sample {
                         ui.weak(explain::place(stage, &sample));
@@ -62,7 +62,7 @@ fn stages(ui: &mut Ui, session: &Session, layer: &Layer, pictures: &mut Pictures
             });
             let [colour, alpha] = explain::arithmetic(&stage.combiner(), step);
             ui.horizontal_wrapped(|ui| {
-                widgets::swatch(ui, step.result);
+                widgets::swatch(ui, step.result).on_hover_text("The result so far");
                 ui.label(colour);
             });
             ui.horizontal_wrapped(|ui| {
