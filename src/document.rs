@@ -227,10 +227,7 @@ impl Document {
             && self.scene.surfaces.iter().all(|surface| surface.lightmap.is_none())
             && self.scene.surfaces.iter().zip(&self.bound).any(is_unlit)
         {
-            let hint = format!(
-                "`multitex bake {} -o lit` gives it real light",
-                self.path.file_name().unwrap_or_default().display()
-            );
+            let hint = format!("`multitex bake \"{}\" -o lit` gives it real light", self.path.display());
             found.push(
                 Diagnostic::note("no-lightmap", "this scene has no lightmap, so it is lit by its normals").help(hint),
             );

@@ -224,8 +224,15 @@ pub fn face_the_light(scene: &mut Scene, paints: &[Paint]) {
         .into_iter()
         .chain(scene.lamps.iter().filter_map(|lamp| lamp.position))
         .chain(glowing.map(beside));
+    let mut eyes: Vec<_> = eyes.take(64).collect();
+    // A sun sees the outside of a room, so it has a say only where nothing else does.
+    if eyes.is_empty() {
+        eyes.extend(
+            scene.lamps.iter().map(|sun| scene.bounds().centre() - sun.direction * scene.bounds().size() * 0.6),
+        );
+    }
     let (world, mut seen) = (World::new(scene, paints), vec![[0_u32; 2]; scene.objects.len()]);
-    for (eye, ray) in eyes.take(64).flat_map(|eye| (0..RAYS).map(move |ray| (eye, ray))) {
+    for (eye, ray) in eyes.into_iter().flat_map(|eye| (0..RAYS).map(move |ray| (eye, ray))) {
         let height = 1.0 - (2 * ray + 1) as f32 / RAYS as f32;
         let direction =
             (Vec2::from_angle(TAU * 0.618_034 * ray as f32) * (1.0 - height * height).sqrt()).extend(height);

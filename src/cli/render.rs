@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Verdict {
             findings.push(note.help("choose one with --material, or give -o a folder for all"));
         }
         findings.extend(picture(&mut offscreen, &args.output)?);
-    } else if names.is_empty() {
+    } else if names.is_empty() || image::ImageFormat::from_path(&args.output).is_ok() {
         return Err(Error::Request(format!("-o takes a file that ends in .png here, not {}", args.output.display())));
     } else {
         let bar = output::progress(names.len()).with_message("rendering");

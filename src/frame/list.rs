@@ -73,7 +73,7 @@ fn is_inside(planes: &[Vec4; 6], bounds: &Bounds) -> bool {
 impl Lister {
     /// The list for `view`.
     pub fn list(&mut self, scene: &Scene, recipes: &[Recipe], view: &View) -> &DrawList {
-        let (planes, eye) = (frustum(view.to_clip()), view.eye());
+        let (planes, eye, ahead) = (frustum(view.to_clip()), view.eye(), -view.to_eye.row(2).truncate());
         let queue = |recipe: &Recipe| match recipe.material.passes.first() {
             _ if recipe.material.is_sorted() => Queue::Sorted,
             Some(first) if first.raster.nearest_wins() => Queue::Opaque,
@@ -83,12 +83,18 @@ impl Lister {
         self.materials.extend(recipes.iter().map(|recipe| (queue(recipe), u32::MAX)));
         self.order.clear();
         for (index, object) in (0..).zip(&scene.objects).filter(|(_, object)| is_inside(&planes, &object.bounds)) {
-            // The bits of floats that are not negative sort as their values do.
-            let distance = eye.distance_squared(object.bounds.centre()).to_bits();
             let (queue, nearest) = &mut self.materials[object.material];
-            // What surrounds the camera, such as a hall's shell, lies behind all that stands in it.
-            let surrounds = eye.cmpgt(object.bounds.min).all() && eye.cmplt(object.bounds.max).all();
-            *nearest = (*nearest).min(if surrounds && *queue == Queue::Opaque { u32::MAX } else { distance });
+            // What surrounds the camera is as far off as its wall ahead: a small room hides the next, and a hall hides nothing.
+            let (Bounds { min, max }, is_opaque) = (object.bounds, *queue == Queue::Opaque);
+            let to_wall = || ((Vec3::select(ahead.cmpgt(Vec3::ZERO), max, min) - eye) / ahead).abs().min_element();
+            let distance = if is_opaque && eye.cmpgt(min).all() && eye.cmplt(max).all() {
+                to_wall()
+            } else {
+                eye.distance(object.bounds.centre())
+            };
+            // The bits of floats that are not negative sort as their values do.
+            let distance = distance.to_bits();
+            *nearest = (*nearest).min(distance);
             let place = match queue {
                 Queue::Opaque => (Queue::Opaque, 0, object.material as u32, distance),
                 Queue::Given => (Queue::Given, index, 0, 0),

@@ -102,6 +102,10 @@ impl Machine<'_> {
         let is_known =
             self.unit_call(function, call)? || self.colour_call(function, call)? || self.raster_call(function, call)?;
         self.has_calls |= is_known;
+        if let Some(colours) = self.vertex_colours.as_mut().filter(|_| function.starts_with("vertex")) {
+            colours.push(self.state.pass.colour);
+            colours.dedup();
+        }
         Ok(is_known || self.flow_call(function, call)?)
     }
 
@@ -109,6 +113,15 @@ impl Machine<'_> {
         match function {
             "draw" | "end" | "drawarrays" | "drawelements" | "drawrangeelements" | "calllist" => {
                 self.draw(function == "draw")?
+            }
+            "begin" => self.vertex_colours = Some(Vec::new()),
+            // A program's own helper, such as `drawQuad`, or one of GLUT's and GLU's shapes.
+            _ if (["draw", "render"].iter().any(|verb| call.name.to_lowercase().starts_with(verb))
+                && function != "draw_into")
+                || function.starts_with("utsolid")
+                || ["usphere", "ucylinder"].contains(&function) =>
+            {
+                self.draw(false)?
             }
             "pushattrib" if self.saved.len() < crate::limits::NESTING => self.saved.push(self.state.clone()),
             "popattrib" => {
@@ -121,7 +134,7 @@ impl Machine<'_> {
                 ));
             }
             // Geometry and housekeeping, which a material has no part in.
-            "begin" | "pushclientattrib" | "popclientattrib" | "gentextures" | "generatemipmap" | "pixelstorei"
+            "pushclientattrib" | "popclientattrib" | "gentextures" | "generatemipmap" | "pixelstorei"
             | "disableclientstate" | "enableclientstate" => {}
             _ => {
                 return Ok(["vertex", "normal", "texcoord", "multitexcoord", "colorpointer"]

@@ -129,6 +129,8 @@ pub struct Machine<'a> {
     pub saved: Vec<State>,
     pub textures: HashMap<String, TextureObject>,
     pub has_calls: bool,
+    /// Between `glBegin` and `glEnd`: the colours that vertices have had.
+    pub vertex_colours: Option<Vec<Option<Vec4>>>,
     passes: Vec<Pass>,
     found: Vec<Diagnostic>,
 }
@@ -171,7 +173,7 @@ impl<'a> Machine<'a> {
             alpha_test: AlphaTest { compare: Compare::Always, reference: 0 },
         };
         let (textures, (saved, passes, found)) = (listing.lines().filter_map(described).collect(), Default::default());
-        Self { finder, state, saved, textures, has_calls: false, passes, found }
+        Self { finder, state, saved, textures, has_calls: false, vertex_colours: None, passes, found }
     }
 
     /// Takes the state as a pass. A later drawing counts only if it blends, or `is_same_surface`.
@@ -202,6 +204,23 @@ impl<'a> Machine<'a> {
         let state = self.state.clone();
         let (is_on, mut pass, unset) =
             (|switch| state.enabled.contains(&switch), state.pass.clone(), Raster::default());
+        if self.vertex_colours.take().is_some_and(|colours| colours.len() > 1) {
+            pass.colour = None;
+            self.found.push(Diagnostic::note(
+                "vertex-colours",
+                "the vertices differ in colour, so the material takes its mesh's",
+            ));
+        }
+        for (index, unit) in state.units.iter().enumerate().filter(|(_, unit)| unit.kind().is_none()) {
+            let warning = |(name, place): &(String, Place)| {
+                Diagnostic::warning(
+                    "not-enabled",
+                    format!("`{name}` is bound, but unit {index} is not enabled, so it makes no stage"),
+                )
+                .at(place)
+            };
+            self.found.extend(unit.bound.iter().flatten().filter(|(name, _)| name != "0").map(warning));
+        }
         let enabled: Vec<_> =
             state.units.iter().enumerate().filter_map(|(index, unit)| Some((index, unit, unit.kind()?))).collect();
         for (position, &(index, unit, kind)) in enabled.iter().enumerate() {

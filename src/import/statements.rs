@@ -121,15 +121,24 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
                     line,
                     Diagnostic::note("first-branch", "this branch is left out, as the first is taken"),
                 );
-                let mut open = 1;
-                while open > 0
-                    && let line @ [first, ..] = self.line()
-                {
-                    let directive = line.get(1).filter(|_| first.text == "#").map_or("", |word| word.text);
-                    open += i32::from(directive.starts_with("if")) - i32::from(directive == "endif");
-                }
+                self.skip_branch(&["endif"]);
+            }
+            [_, condition, never] if condition.is("if") && never.text == "0" => {
+                self.skip_branch(&["else", "elif", "endif"])
             }
             _ => {}
+        }
+    }
+
+    /// Skips lines up to and with the next of the directives `ends` that belongs to the `#if` at hand.
+    fn skip_branch(&mut self, ends: &[&str]) {
+        let mut inner = 0;
+        while let line @ [first, ..] = self.line() {
+            let directive = line.get(1).filter(|_| first.text == "#").map_or("", |word| word.text);
+            if inner == 0 && ends.contains(&directive) {
+                return;
+            }
+            inner += i32::from(directive.starts_with("if")) - i32::from(directive == "endif");
         }
     }
 

@@ -72,6 +72,15 @@ fn an_apitrace_dump_is_followed() {
     assert_eq!(said, [("skipped", 5)]);
 }
 
+#[test]
+fn dead_code_is_left_out_and_a_helper_that_draws_ends_a_pass() {
+    let text = "glEnable(GL_TEXTURE_2D);\n#if 0\n#ifdef A\n#else\n#endif\nglColor3f(1, 0, 0);\n#else\nglColor3f(0, 1, 0);\n#endif\ndrawQuad();\n\
+                glEnable(GL_BLEND); glActiveTexture(GL_TEXTURE1); glBindTexture(GL_TEXTURE_2D, light); RenderWalls(); glDisable(GL_BLEND);";
+    let passes = read(&SourceFile::new("calls.c".as_ref(), text.into()), &Finder::default()).material.unwrap().passes;
+    assert_eq!((passes.len(), passes[0].colour.unwrap().to_array()), (2, [0.0, 1.0, 0.0, 1.0]));
+    assert_eq!(imported(text).1, [("not-enabled", 11)]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
 

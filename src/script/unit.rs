@@ -165,7 +165,13 @@ impl Builder {
     }
 
     fn plain_texture(&mut self, values: &mut Values) -> Read<()> {
-        self.files = vec![named(values.name()?)];
+        let name = values.name()?;
+        if name.text().ends_with(';') {
+            return Err(Diagnostic::error("unknown-value", "a semicolon is part of this name")
+                .at(&name.place)
+                .help("a line break ends an attribute"));
+        }
+        self.files = vec![named(name)];
         self.texture = Texture { format: self.texture.format, ..Texture::named("") };
         while let Some(word) = values.rest.first() {
             if values.accept("unlimited") || values.accept("-1") {

@@ -115,7 +115,14 @@ impl<'a> Values<'a> {
 
     /// Red, green, blue and perhaps alpha.
     pub fn rgba(&mut self) -> Read<Vec4> {
-        Ok(self.rgb()?.extend(self.optional(Self::number)?.unwrap_or(1.0)))
+        let colour = self.rgb()?.extend(self.optional(Self::number)?.unwrap_or(1.0));
+        // Lighting has a use for values a little above 1, but these look like bytes.
+        if colour.max_element() > 16.0 {
+            self.warnings.push(
+                Diagnostic::warning("large-colour", "colours run from 0 to 1, not to 255").at(&self.attribute.place),
+            );
+        }
+        Ok(colour)
     }
 
     /// What `read` gives, unless there are no more values.

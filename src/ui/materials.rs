@@ -19,6 +19,7 @@ pub fn show(ui: &mut Ui, session: &Session, search: &mut String, actions: &mut V
         .truncate(),
     );
     ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
         for &shape in Shape::value_variants() {
             actions.extend(
                 ui.selectable_label(document.options.shape == shape, format!("{shape:?}"))

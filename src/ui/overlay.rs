@@ -145,7 +145,7 @@ fn figures(ui: &mut Ui, session: &Session, settings: &mut Settings) {
         });
         row("", "passes", &mut |ui| drop(ui.label(recipes.iter().map(Recipe::steps).max().unwrap_or(0).to_string())));
         row("", "frame", &mut |ui| {
-            drop(ui.label(format!("{:.1} ms, {} draws", session.frame_ms, session.counts.draw_calls)))
+            drop(ui.label(format!("{:.1} ms, {} draw(s)", session.frame_ms, session.counts.draw_calls)))
         });
         if session.has_animation() {
             row("", "time", &mut |ui| {

@@ -53,6 +53,18 @@ fn a_texture_is_upright_in_gltf_and_in_obj() {
 }
 
 #[test]
+fn a_concave_obj_face_keeps_its_notch_and_a_broken_one_gives_its_line() {
+    let folder = Folder::new();
+    let corners = "v 1 -1 0\nv 1 1 0\nv .5 1 0\nv .5 -.5 0\nv -.5 -.5 0\nv -.5 1 0\nv -1 1 0\nv -1 -1 0\n";
+    folder.write("u.obj", format!("{corners}f 1 2 3 4 \\\n 5 6 7 8"));
+    let picture = folder.render(&format!("u.obj {VIEW}"));
+    assert_eq!(picture.pixels().filter(|pixel| pixel[0] > 0).count(), 16 * 16 - 8 * 12);
+    folder.ok("bake u.obj -o lit --size 32 --sun 0,40,3");
+    folder.write("u.obj", format!("{corners}v 0,5 1 1\nf 1 2 3"));
+    folder.fails("render u.obj -o x.png", &["u.obj", "line 9", "point"]);
+}
+
+#[test]
 fn strips_fans_mirrors_and_texture_transforms_keep_their_front() {
     let primitive = "/meshes/0/primitives/0";
     assert_eq!(
@@ -161,4 +173,16 @@ fn a_baked_scene_stands_alone_and_never_replaces_its_input() {
     assert!(unlit == RED && (180..255).contains(&lit[0]), "{lit:?}");
     folder.fails("bake lit/scene.gltf -o lit --size 64 --sky 1", &["part of the input"]);
     assert_eq!(open(&folder.path("lit/lightmap.png")).width(), 32, "a bake that fails leaves the earlier one whole");
+}
+
+#[test]
+fn a_blender_export_keeps_the_balance_of_its_lamp_and_its_glowing_surface() {
+    // A red lamp of 40 W and a blue unit square of strength 6, each one above a black floor. Under
+    // them, Cycles in Blender 5.0 bakes 1.00 and 1.44.
+    let folder = Folder::new();
+    folder.write("m.glb", include_bytes!("lamp_and_glow.glb"));
+    folder.ok("bake m.glb -o lit --size 128 --exr");
+    let light = image::open(folder.path("lit/lightmap.exr")).unwrap().into_rgb32f();
+    let [lamp, glow] = [0, 2].map(|channel| light.pixels().map(|texel| texel[channel]).fold(0.0, f32::max));
+    assert!((lamp - 1.0).abs() < 0.03 && (glow - 1.44).abs() < 0.04, "{lamp} and {glow}");
 }
