@@ -114,10 +114,10 @@ impl Machine<'_> {
             "draw" | "end" | "drawarrays" | "drawelements" | "drawrangeelements" | "calllist" => {
                 self.draw(function == "draw")?
             }
+            "draw_into" => self.target = Some(call.number(0)?).filter(|&carry| carry >= 0.0).map(|carry| carry as u8),
             "begin" => self.vertex_colours = Some(Vec::new()),
             // A program's own helper, such as `drawQuad`, or one of GLUT's and GLU's shapes.
-            _ if (["draw", "render"].iter().any(|verb| call.name.to_lowercase().starts_with(verb))
-                && function != "draw_into")
+            _ if ["draw", "render"].iter().any(|verb| call.name.to_lowercase().starts_with(verb))
                 || function.starts_with("utsolid")
                 || ["usphere", "ucylinder"].contains(&function) =>
             {
@@ -126,12 +126,6 @@ impl Machine<'_> {
             "pushattrib" if self.saved.len() < crate::limits::NESTING => self.saved.push(self.state.clone()),
             "popattrib" => {
                 self.state = self.saved.pop().ok_or_else(|| call.refused(gl::STACK_UNDERFLOW, "nothing was pushed"))?
-            }
-            "draw_into" => {
-                return Err(Diagnostic::error(
-                    "skipped",
-                    "passes that carry their result in a texture cannot be imported; keep their script",
-                ));
             }
             // Geometry and housekeeping, which a material has no part in.
             "pushclientattrib" | "popclientattrib" | "gentextures" | "generatemipmap" | "pixelstorei"

@@ -2,6 +2,7 @@
 //! the calls that it knows through a model of GL's state, and names whatever it skips.
 
 mod calls;
+mod carries;
 mod expression;
 mod state;
 mod statements;

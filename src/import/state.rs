@@ -132,6 +132,9 @@ pub struct Machine<'a> {
     /// Between `glBegin` and `glEnd`: the colours that vertices have had.
     pub vertex_colours: Option<Vec<Option<Vec4>>>,
     passes: Vec<Pass>,
+    /// The carry that our own export draws into now, and the passes that it has drawn into carries.
+    pub target: Option<u8>,
+    carried: Vec<(Option<u8>, Pass)>,
     found: Vec<Diagnostic>,
 }
 
@@ -173,7 +176,18 @@ impl<'a> Machine<'a> {
             alpha_test: AlphaTest { compare: Compare::Always, reference: 0 },
         };
         let (textures, (saved, passes, found)) = (listing.lines().filter_map(described).collect(), Default::default());
-        Self { finder, state, saved, textures, has_calls: false, vertex_colours: None, passes, found }
+        Self {
+            finder,
+            state,
+            saved,
+            textures,
+            has_calls: false,
+            target: None,
+            carried: Vec::new(),
+            vertex_colours: None,
+            passes,
+            found,
+        }
     }
 
     /// Takes the state as a pass. A later drawing counts only if it blends, or `is_same_surface`.
@@ -184,11 +198,20 @@ impl<'a> Machine<'a> {
                 "this drawing is skipped: it does not blend, so it is taken for another surface",
             ));
         }
-        if self.passes.len() == limits::PASSES {
+        if self.passes.len() + self.carried.len() >= limits::PASSES {
             return Err(Diagnostic::error("limit", format!("a material may have {} passes", limits::PASSES)));
         }
         let pass = self.pass();
-        self.passes.push(pass);
+        if self.target.is_none() && self.carried.is_empty() {
+            self.passes.push(pass);
+            return Ok(());
+        }
+        self.carried.push((self.target, pass));
+        if self.target.is_none() {
+            let fault =
+                || Diagnostic::error("skipped", "these passes cannot be joined again; export them for more units");
+            self.passes.push(super::carries::join(&std::mem::take(&mut self.carried)).ok_or_else(fault)?);
+        }
         Ok(())
     }
 
@@ -272,6 +295,10 @@ impl<'a> Machine<'a> {
 
     fn input(&mut self, index: usize, unit: &Unit, kind: Kind) -> Input {
         let name = unit.bound_name(kind, index);
+        let carry = name.strip_prefix("carries[").and_then(|rest| rest.trim_end_matches(']').parse().ok());
+        if let Some(carry) = carry.filter(|_| !self.carried.is_empty()) {
+            return Input::Carry(carry);
+        }
         let object = self.textures.get(&name).cloned().unwrap_or_default();
         let files = match self.image_for(&name, kind) {
             _ if !object.files.is_empty() => object.files,

@@ -81,6 +81,47 @@ fn dead_code_is_left_out_and_a_helper_that_draws_ends_a_pass() {
     assert_eq!(imported(text).1, [("not-enabled", 11)]);
 }
 
+#[test]
+fn an_export_that_carries_results_imports_to_the_same_arithmetic() {
+    use crate::{eval, plan, scene, texenv, verify::cases};
+    let (mut rng, mut joined, stage) = (fastrand::Rng::with_seed(3), 0, scene::shapes::stage(Default::default(), 1.0));
+    let view = stage.start().view([1, 1], stage.bounds(), scene::Lights::STAGE, 0.0);
+    let mut refused = 0;
+    for _ in 0..400 {
+        let pass = cases::random(&mut rng, 2).pass;
+        let plan = plan::build(&pass, plan::Limits::new(plan::Backend::Fixed, 8)).unwrap();
+        let text = texenv::export::function("m", std::slice::from_ref(&plan), &crate::driver::Driver::TYPICAL, &view)
+            .to_string();
+        let Imported { material, diagnostics } = read(&SourceFile::new("m.c".as_ref(), text), &Finder::default());
+        let is_refused = diagnostics.iter().any(Diagnostic::is_error);
+        refused += usize::from(is_refused);
+        if !plan.carries() || is_refused {
+            continue;
+        }
+        let texels = [(); cases::TEXTURES].map(|()| glam::Vec4::from_array([(); 4].map(|()| rng.f32())));
+        let shade = |pass: &Pass| {
+            let index = |lookup: &Lookup| {
+                (0..cases::TEXTURES).position(|index| cases::texture_name(index) == lookup.texture.files[0]).unwrap()
+            };
+            let texel = |stage: &Stage| {
+                stage.lookup().map_or(glam::Vec4::ONE, |lookup| stage.format().read(texels[index(lookup)]))
+            };
+            eval::shade(
+                pass,
+                &eval::Fragment {
+                    primary: pass.colour.unwrap(),
+                    texels: pass.stages.iter().map(texel).collect(),
+                    ..Default::default()
+                },
+            )
+            .colour
+        };
+        assert!(shade(&material.unwrap().passes[0]).abs_diff_eq(shade(&pass), 1e-4), "{pass:#?}");
+        joined += 1;
+    }
+    assert!(joined > 40 && refused * 10 < joined, "{joined} were joined, and {refused} refused");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
 
