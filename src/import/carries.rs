@@ -1,8 +1,10 @@
 //! Our own export may carry results from pass to pass in textures. A material has no such thing, so
 //! those passes are joined again: every result goes back into one of the two running ones.
 
+use crate::material::Factor::*;
 use crate::material::{
-    Arg, BlendChannel, Combine, Combiner, Env, Function, Input, Operation, Pass, Register, Source, Stage,
+    Arg, BlendChannel, Combine, Combiner, Env, Equation, Function, Input, Operand, Operation, Pass, Register, Scale,
+    Source, Stage,
 };
 
 /// A stage, and for each of its sources that is an earlier result, the index of the stage that made it.
@@ -12,9 +14,10 @@ type Node = (Stage, Vec<(Source, usize)>);
 pub fn join(passes: &[(Option<u8>, Pass)]) -> Option<Pass> {
     let (mut nodes, mut held, mut result) = (Vec::<Node>::new(), [None; 3], None);
     for (target, pass) in passes {
-        let first = nodes.len();
-        result = None;
-        for (unit, stage) in pass.stages.iter().enumerate() {
+        let (first, onto) = (nodes.len(), target.filter(|_| !pass.raster.blend.is_opaque()));
+        let stages = if onto.is_some() { unblended(pass)? } else { pass.stages.clone() };
+        result = onto.and_then(|carry| *held.get(usize::from(carry))?);
+        for (unit, stage) in stages.iter().enumerate() {
             let carried = |unit: usize| {
                 if let Input::Carry(carry) = pass.stages.get(unit)?.input {
                     *held.get(usize::from(carry))?
@@ -40,24 +43,17 @@ pub fn join(passes: &[(Option<u8>, Pass)]) -> Option<Pass> {
                 combiner.sources().next().filter(|&source| combiner == Combiner::copy(source)).and_then(earlier);
             let input = if stage.lookup().is_some() { stage.input.clone() } else { Input::None };
             let env = Env { operation: Operation::Combine(combiner.rewired(moved)), ..stage.env };
-            nodes.push(match copied {
-                Some(_) => (Stage { input, env: Env::passing(Register::Previous), ..Stage::default() }, Vec::new()),
-                None => (Stage { input, env, ..Stage::default() }, reads),
-            });
-            result = copied.or(Some(nodes.len() - 1));
+            if copied.is_some() || stage.env.is_passing() {
+                nodes.push((Stage { input, env: Env::passing(Register::Previous), ..Stage::default() }, Vec::new()));
+                result = copied;
+            } else {
+                result = Some(nodes.len());
+                nodes.push((Stage { input, env, ..Stage::default() }, reads));
+            }
         }
-        let Some(carry) = target.map(usize::from) else { continue };
-        if !pass.raster.blend.is_opaque() {
-            let blend = pass.raster.blend;
-            let combiner =
-                Combiner { rgb: unblended(blend.rgb, Source::rgb)?, alpha: unblended(blend.alpha, Source::alpha)? };
-            nodes.push((
-                Stage { env: combiner.into(), ..Stage::default() },
-                vec![(Source::Previous, result?), (Source::Spare, (*held.get(carry)?)?)],
-            ));
-            result = Some(nodes.len() - 1);
+        if let Some(carry) = target {
+            *held.get_mut(usize::from(*carry))? = result;
         }
-        *held.get_mut(carry)? = result;
     }
     nodes.push((
         Stage { env: Combiner::copy(Source::Spare).into(), ..Stage::default() },
@@ -67,16 +63,54 @@ pub fn join(passes: &[(Option<u8>, Pass)]) -> Option<Pass> {
     Some(Pass { stages, ..passes.last()?.1.clone() })
 }
 
-/// A blend as a combiner of the fragment, `Source::Previous`, and the framebuffer, `Source::Spare`.
-fn unblended(blend: BlendChannel, part: fn(Source) -> Arg) -> Option<Combine> {
-    let [fragment, framebuffer] = [Source::Previous, Source::Spare].map(part);
-    match blend {
-        BlendChannel::REPLACE => Some(Combine::replace(fragment)),
-        BlendChannel::KEEP => Some(Combine::replace(framebuffer)),
-        BlendChannel::MULTIPLY => Some(Combine::new(Function::Modulate, &[fragment, framebuffer])),
-        BlendChannel::ADD => Some(Combine::new(Function::Add, &[fragment, framebuffer])),
-        _ => None,
+/// The stages of a blended pass, rewritten to take the framebuffer as their running result. This
+/// undoes the planner's blending: in each half, the stage that makes the fragment takes over the blend.
+fn unblended(pass: &Pass) -> Option<Vec<Stage>> {
+    let (blend, mut stages) = (pass.raster.blend, pass.stages.clone());
+    let mut combiners: Vec<_> = stages.iter().map(Stage::combiner).collect();
+    let weight = combiners.iter().rfind(|combiner| !reads_previous(&combiner.alpha))?.alpha.slots[0];
+    for (is_alpha, channel) in [(false, blend.rgb), (true, blend.alpha)] {
+        let part = if is_alpha { Source::alpha } else { Source::rgb };
+        let (dst, keep) = (part(Source::Previous), Combine::replace(part(Source::Previous)));
+        let mut halves: Vec<_> =
+            combiners.iter_mut().map(|both| if is_alpha { &mut both.alpha } else { &mut both.rgb }).collect();
+        let maker = halves.iter().rposition(|half| !reads_previous(half))?;
+        let (fragment, src) = (*halves[maker], halves[maker].slots[0]);
+        let joined = match (channel.src, channel.dst, channel.equation) {
+            _ if channel == BlendChannel::REPLACE => fragment,
+            _ if channel == BlendChannel::KEEP => keep,
+            _ if fragment != Combine::replace(src) => return None,
+            (One, One, Equation::Add) => Combine::new(Function::Add, &[dst, src]),
+            (One, One, Equation::Subtract) => Combine::new(Function::Subtract, &[src, dst]),
+            (One, One, Equation::ReverseSubtract) => Combine::new(Function::Subtract, &[dst, src]),
+            (DstColour, Zero, Equation::Add) => Combine::new(Function::Modulate, &[dst, src]),
+            (DstColour, SrcColour, Equation::Add) => Combine::new(Function::Modulate, &[dst, src]).scaled(Scale::Two),
+            (OneMinusDstColour, Zero, Equation::Add) => {
+                let operand = if is_alpha { Operand::OneMinusAlpha } else { Operand::OneMinusColour };
+                Combine::new(Function::Modulate, &[Arg { operand, ..dst }, src])
+            }
+            (SrcAlpha, OneMinusSrcAlpha, Equation::Add) => Combine::new(Function::Interpolate, &[src, dst, weight]),
+            (OneMinusSrcAlpha, SrcAlpha, Equation::Add) => Combine::new(Function::Interpolate, &[dst, src, weight]),
+            (Constant, OneMinusSrcColour, Equation::Add) => {
+                stages[maker].env.constant = blend.constant;
+                Combine::new(Function::Interpolate, &[part(Source::Constant), dst, src])
+            }
+            _ => return None,
+        };
+        let is_associative = [BlendChannel::MULTIPLY, BlendChannel::ADD].contains(&channel);
+        let regroups = |half: &&mut Combine| {
+            **half == keep || (is_associative && (half.function, half.scale) == (joined.function, Scale::One))
+        };
+        halves[maker + 1..].iter().all(regroups).then_some(())?;
+        halves[..maker].iter_mut().for_each(|half| **half = keep);
+        *halves[maker] = joined;
     }
+    stages.iter_mut().zip(combiners).for_each(|(stage, combiner)| stage.env.operation = Operation::Combine(combiner));
+    Some(stages)
+}
+
+fn reads_previous(half: &Combine) -> bool {
+    half.args().iter().any(|arg| arg.source == Source::Previous)
 }
 
 /// Gives each result a register whose content nothing reads any more.

@@ -208,8 +208,12 @@ impl<'a> Machine<'a> {
         }
         self.carried.push((self.target, pass));
         if self.target.is_none() {
-            let fault =
-                || Diagnostic::error("skipped", "these passes cannot be joined again; export them for more units");
+            let fault = || {
+                Diagnostic::error(
+                    "skipped",
+                    "these passes are not as `explain --as c` writes them, and cannot be joined",
+                )
+            };
             self.passes.push(super::carries::join(&std::mem::take(&mut self.carried)).ok_or_else(fault)?);
         }
         Ok(())

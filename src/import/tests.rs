@@ -86,16 +86,18 @@ fn an_export_that_carries_results_imports_to_the_same_arithmetic() {
     use crate::{eval, plan, scene, texenv, verify::cases};
     let (mut rng, mut joined, stage) = (fastrand::Rng::with_seed(3), 0, scene::shapes::stage(Default::default(), 1.0));
     let view = stage.start().view([1, 1], stage.bounds(), scene::Lights::STAGE, 0.0);
-    let mut refused = 0;
-    for _ in 0..400 {
+    for _ in 0..2000 {
         let pass = cases::random(&mut rng, 2).pass;
         let plan = plan::build(&pass, plan::Limits::new(plan::Backend::Fixed, 8)).unwrap();
         let text = texenv::export::function("m", std::slice::from_ref(&plan), &crate::driver::Driver::TYPICAL, &view)
             .to_string();
         let Imported { material, diagnostics } = read(&SourceFile::new("m.c".as_ref(), text), &Finder::default());
-        let is_refused = diagnostics.iter().any(Diagnostic::is_error);
-        refused += usize::from(is_refused);
-        if !plan.carries() || is_refused {
+        assert!(
+            !diagnostics.iter().any(Diagnostic::is_error),
+            "{}",
+            crate::script::print(&Material::single("m", pass))
+        );
+        if !plan.carries() {
             continue;
         }
         let texels = [(); cases::TEXTURES].map(|()| glam::Vec4::from_array([(); 4].map(|()| rng.f32())));
@@ -119,7 +121,7 @@ fn an_export_that_carries_results_imports_to_the_same_arithmetic() {
         assert!(shade(&material.unwrap().passes[0]).abs_diff_eq(shade(&pass), 1e-4), "{pass:#?}");
         joined += 1;
     }
-    assert!(joined > 40 && refused * 10 < joined, "{joined} were joined, and {refused} refused");
+    assert!(joined > 200, "only {joined} carried a result");
 }
 
 proptest! {
