@@ -107,7 +107,7 @@ impl Writer {
         let (target, component) =
             if kind == "SCALAR" { (gl::ELEMENT_ARRAY_BUFFER, gl::UNSIGNED_INT) } else { (gl::ARRAY_BUFFER, gl::FLOAT) };
         let view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": size_of_val(values), "target": target.value});
-        self.buffer.extend(bytemuck::cast_slice(values));
+        self.buffer.extend(bytemuck::cast_slice::<T, u8>(values));
         let view = self.push("bufferViews", view);
         self.push(
             "accessors",
