@@ -208,10 +208,9 @@ impl Machine<'_> {
         let raster = &mut self.state.pass.raster;
         let last = call.args.len().saturating_sub(1);
         let factors = |first: usize, old: BlendChannel| {
-            let for_destination = &crate::material::Factor::ALL[..14];
             Ok(BlendChannel {
                 src: call.choice(first)?,
-                dst: call.among(first + 1, for_destination, Choice::gl)?,
+                dst: call.among(first + 1, crate::material::Factor::FOR_DESTINATION, Choice::gl)?,
                 ..old
             })
         };

@@ -148,6 +148,11 @@ choice! {
     }
 }
 
+impl Factor {
+    /// The factors that the destination can have: all but the last, `GL_SRC_ALPHA_SATURATE`.
+    pub const FOR_DESTINATION: &[Self] = <Self as crate::names::Choice>::ALL.split_last().unwrap().1;
+}
+
 choice! {
     /// How the weighted source and destination are joined.
     Equation {

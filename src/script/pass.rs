@@ -214,8 +214,7 @@ pub fn blend_channel(values: &mut Values, is_named: bool) -> Read<BlendChannel> 
 
 fn gl_blend_channel(values: &mut Values) -> Read<BlendChannel> {
     use crate::names::Choice;
-    let for_destination = &Factor::ALL[..Factor::ALL.len() - 1];
-    Ok(BlendChannel::sum(values.gl()?, values.gl_among(for_destination, Factor::gl)?))
+    Ok(BlendChannel::sum(values.gl()?, values.gl_among(Factor::FOR_DESTINATION, Factor::gl)?))
 }
 
 fn set_factors(blend: &mut Blend, rgb: BlendChannel, alpha: Option<BlendChannel>) {

@@ -155,7 +155,7 @@ fn surround(rng: &mut Rng, pass: &mut Pass) {
     if rng.bool() {
         let mut channel = || BlendChannel {
             src: pick(rng, Factor::ALL),
-            dst: pick(rng, &Factor::ALL[..14]),
+            dst: pick(rng, Factor::FOR_DESTINATION),
             equation: pick(rng, Equation::ALL),
         };
         (pass.raster.blend.rgb, pass.raster.blend.alpha) = (channel(), channel());
