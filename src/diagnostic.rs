@@ -202,6 +202,15 @@ pub fn tidy(findings: &mut Vec<Diagnostic>) {
     findings.dedup_by(|a, b| key(a) == key(b));
 }
 
+/// The end of a message about the unknown word `found`: the word that was meant, or else a short list.
+pub fn hint(found: &str, known: &[&str]) -> String {
+    match nearest(found, known.iter().copied()) {
+        Some(word) => format!("; did you mean `{word}`?"),
+        None if (1..=12).contains(&known.len()) => format!("; there are: {}", known.join(", ")),
+        None => String::new(),
+    }
+}
+
 /// The known word nearest to `found`, if it is near enough to be a slip of the hand.
 pub fn nearest<'a>(found: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let found = found.to_lowercase();

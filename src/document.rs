@@ -4,10 +4,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::diagnostic::{self, Diagnostic};
 use crate::finder::Finder;
+use crate::frame::Settings;
+use crate::lesson::{Lesson, Moment, Staged, Studio, controls, course};
+use crate::plan::Backend;
 use crate::material::{Lookup, Material, MinFilter};
 use crate::scene::shapes::{self, Shape};
 use crate::scene::{self, Bounds, Camera, Lights, Scene, Surface, View};
@@ -19,6 +22,9 @@ use crate::{Error, Result, files, frame};
 pub const ROOM: &str = "<built-in>/room/room.gltf";
 /// The room's material that a previewed one replaces.
 const WALLS: &str = "brick";
+
+/// In a picture that is narrower than this, a lesson is seen through a wider lens, so that its exhibit fits.
+const EXHIBIT_ASPECT: f32 = 1.27;
 
 /// How a file is opened.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +41,8 @@ pub struct Options {
     pub script: Option<PathBuf>,
     /// For a model: an image to multiply its own materials by.
     pub detail: Option<PathBuf>,
+    /// For a lesson: controls by name, each with a value to start at.
+    pub controls: Vec<(String, String)>,
 }
 
 /// An open file.
@@ -59,41 +67,77 @@ pub struct Document {
     pub definitions: Vec<Option<usize>>,
     /// For the preview of a script: the index of the material that shows its choice.
     pub previewed: Option<usize>,
-}
-
-/// Reads a model, telling its format by its suffix.
-pub fn read_scene(path: &Path, finder: &Finder) -> Result<Scene> {
-    let scene = match files::suffix(path).as_str() {
-        "gltf" | "glb" => scene::gltf::read(path, finder)?,
-        "obj" => scene::obj::read(path, finder)?,
-        _ => {
-            files::read_text(path).err().filter(|error| matches!(error, Error::Read { .. })).map_or(Ok(()), Err)?;
-            return Err(Error::content(path, "multitex opens .gltf, .glb, .obj and .material files"));
-        }
-    };
-    if scene.mesh.indices.is_empty() { Err(Error::content(path, "it holds no triangles")) } else { Ok(scene) }
+    /// The lesson that all the above is staged from.
+    pub lesson: Option<Lesson>,
 }
 
 impl Document {
-    /// Opens a model or a script. Images that `earlier` holds are not decoded again, unless they have `changed`.
+    /// Opens a model, a script or a lesson. Images that `earlier` holds are not decoded again, unless they have `changed`.
     pub fn open(path: &Path, options: Options, earlier: Option<(&Library, &[PathBuf])>) -> Result<Self> {
         let finder = Finder::new(&options.resources).around(path);
-        let mut document = if files::suffix(path) == "material" {
-            Self::preview(path, Script::read(path, &finder)?, Library::new(finder, HashMap::new()), options)?
-        } else {
-            Self::model(path, &finder, options)?
+        let mut document = match course::locate(path) {
+            Some(path) => Self::lesson(&path, options)?,
+            None if !options.controls.is_empty() => return Err(Error::Request("only a lesson has controls to --set".into())),
+            None if files::suffix(path) == "material" => {
+                Self::preview(path, Script::read(path, &finder)?, Library::new(finder, HashMap::new()), options)?
+            }
+            None if path.extension().is_none() && !path.exists() => return Err(course::unknown(path)),
+            None => Self::model(path, &finder, options)?,
         };
         if let Some((library, changed)) = earlier {
             document
                 .library
                 .inherit(library, |path| changed.iter().any(|changed| changed.file_name() == path.file_name()));
         }
-        document.bind();
+        let (size, settings) = ([1280, 720], Settings::new(Backend::Shader));
+        let view = document.view(&document.scene.camera.unwrap_or(Camera::looking(Vec3::ZERO, Vec3::NEG_Z, Camera::FOV)), size, 0.0);
+        document.stage(&Moment { view, size, settings }, None)?;
         Ok(document)
     }
 
+    fn of(path: &Path, options: Options, scene: Scene, materials: Vec<Material>, library: Library) -> Self {
+        let (path, bounds, definitions) = (path.to_owned(), scene.bounds(), vec![None; materials.len()]);
+        let (bound, script, previewed, lesson) = Default::default();
+        Self { path, options, scene, bounds, materials, bound, library, script, definitions, previewed, lesson }
+    }
+
+    /// The built-in room, with names for its textures that hold in any document.
+    fn room() -> Result<(Scene, Vec<Material>)> {
+        let mut room = Self::model(Path::new(ROOM), &Finder::default().around(Path::new(ROOM)), Options::default())?;
+        let names = room.materials.iter_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.texture.files);
+        names.for_each(|name| *name = Path::new(ROOM).with_file_name(&*name).to_string_lossy().into_owned());
+        Ok((room.scene, room.materials))
+    }
+
+    /// A lesson that is not staged yet.
+    fn lesson(path: &Path, options: Options) -> Result<Self> {
+        let shared = [Path::new(course::COURSE).join("textures"), files::folder_of(Path::new(ROOM)).to_owned()];
+        let edits: Vec<_> = options.script.iter().map(|script| files::folder_of(script).to_owned()).collect();
+        let finder = Finder::new(&[&options.resources[..], &shared, &edits].concat()).around(path);
+        let (room, materials) = Self::room()?;
+        let mut lesson = Lesson::open(path, room, materials, options.script.as_deref())?;
+        for (name, value) in &options.controls {
+            controls::set(&mut lesson.controls, name, value).map_err(|cause| Error::Request(format!("{}: {cause}", course::name_of(path))))?;
+        }
+        let scene = Scene { camera: Some(lesson.about.camera()), ..Scene::default() };
+        let document = Self::of(path, options, scene, Vec::new(), Library::new(finder, HashMap::new()));
+        Ok(Self { bounds: lesson.room_bounds(), lesson: Some(lesson), ..document })
+    }
+
+    /// Stages its lesson, if it has one, and loads the images. With no `studio`, what a lesson draws into textures is blank.
+    pub fn stage(&mut self, moment: &Moment, studio: Option<&mut dyn Studio>) -> Result<()> {
+        if let Some(lesson) = &mut self.lesson {
+            let Staged { scene, materials, script, definitions } = lesson.stage(&mut self.library, moment, studio)?;
+            let (room, own) = (lesson.room_bounds(), scene.bounds());
+            self.bounds = Bounds::around([room.min, room.max, own.min, own.max]);
+            (self.scene, self.materials, self.script, self.definitions) = (scene, materials, Some(script), definitions);
+        }
+        self.bind();
+        Ok(())
+    }
+
     fn model(path: &Path, finder: &Finder, options: Options) -> Result<Self> {
-        let mut scene = read_scene(path, finder)?;
+        let mut scene = scene::read(path, finder)?;
         let beside = || Some(path.with_extension("material")).filter(|script| files::exists(script));
         let script_path = options.script.clone().or_else(beside);
         // A script from elsewhere has its own textures first.
@@ -115,19 +159,7 @@ impl Document {
         };
         let materials = scene.surfaces.iter().zip(&definitions).map(material).collect();
         let library = Library::new(finder, std::mem::take(&mut scene.images));
-        let (path, bounds) = (path.to_owned(), scene.bounds());
-        Ok(Self {
-            path,
-            options,
-            scene,
-            bounds,
-            materials,
-            bound: Vec::new(),
-            library,
-            script,
-            definitions,
-            previewed: None,
-        })
+        Ok(Self { script, definitions, ..Self::of(path, options, scene, materials, library) })
     }
 
     /// The preview of a script. Its images are not loaded until [`Self::bind`].
@@ -136,28 +168,22 @@ impl Document {
         let Some(chosen) = names().position(|name| options.material.as_ref().is_none_or(|wanted| wanted == name))
         else {
             let reports: String = script.diagnostics.iter().map(|fault| format!("\n{fault}")).collect();
-            let hint = |wanted| {
-                diagnostic::nearest(wanted, names()).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
-            };
+            let hint = |wanted| diagnostic::hint(wanted, &names().collect::<Vec<_>>());
             let what =
                 options.material.as_deref().map(|wanted| format!(" `{wanted}`{}", hint(wanted))).unwrap_or_default();
             return Err(Error::content(path, format!("it defines no material{what}{reports}")));
         };
         let (scene, mut materials, previewed) = if options.shape == Shape::Room {
-            let mut room =
-                Self::model(Path::new(ROOM), &Finder::default().around(Path::new(ROOM)), Options::default())?;
-            let names =
-                room.materials.iter_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.texture.files);
-            names.for_each(|name| *name = Path::new(ROOM).with_file_name(&*name).to_string_lossy().into_owned());
-            let walls = room.materials.iter().position(|material| material.name == WALLS).expect("the room has walls");
-            (room.scene, room.materials, walls)
+            let (scene, materials) = Self::room()?;
+            let walls = materials.iter().position(|material| material.name == WALLS).expect("the room has walls");
+            (scene, materials, walls)
         } else {
             (shapes::stage(options.shape, options.aspect.unwrap_or(1.0)), vec![Material::default()], 0)
         };
         let mut definitions = vec![None; materials.len()];
         (materials[previewed], definitions[previewed]) = (script.definitions[chosen].material.clone(), Some(chosen));
-        let (path, bounds, script, previewed) = (path.to_owned(), scene.bounds(), Some(script), Some(previewed));
-        Ok(Self { path, options, scene, bounds, materials, bound: Vec::new(), library, script, definitions, previewed })
+        let (script, previewed) = (Some(script), Some(previewed));
+        Ok(Self { script, definitions, previewed, ..Self::of(path, options, scene, materials, library) })
     }
 
     /// In a preview, shows the script's definition with this index.
@@ -196,7 +222,12 @@ impl Document {
 
     /// What `camera` sees at `time`, in a picture of `size`.
     pub fn view(&self, camera: &Camera, size: [u32; 2], time: f32) -> View {
-        camera.view(size, self.bounds, if self.is_stage() { Lights::STAGE } else { Lights::SCENE }, time)
+        let Some(lesson) = &self.lesson else {
+            return camera.view(size, self.bounds, if self.is_stage() { Lights::STAGE } else { Lights::SCENE }, time);
+        };
+        let widening = (EXHIBIT_ASPECT * size[1] as f32 / size[0] as f32).clamp(1.0, 2.5);
+        let fov = 2.0 * ((camera.fov.to_radians() / 2.0).tan() * widening).atan().to_degrees();
+        Camera { fov, ..*camera }.view(size, self.bounds, lesson.lights, time)
     }
 
     /// Everything that keeps the picture from being the one that the files ask for, and hints.

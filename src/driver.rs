@@ -53,6 +53,16 @@ pub struct Driver {
     pub has_mesa_fog: bool,
     /// Bits a channel in a carry texture.
     pub carry_bits: u32,
+    /// Whether its extensions name `GL_ARB_multitexture`, which OpenGL 1.3 took in.
+    pub lists_multitexture: bool,
+    /// Whether it decodes DXT1, 3 and 5.
+    pub has_s3tc: bool,
+    /// Whether it decodes FXT1.
+    pub has_fxt1: bool,
+    /// `GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS`.
+    pub combined_samplers: usize,
+    /// `GL_MAX_ARRAY_TEXTURE_LAYERS`; 0 if it has no array textures.
+    pub array_layers: u32,
 }
 
 impl Driver {
@@ -65,6 +75,11 @@ impl Driver {
         has_mesa_fog: false,
         has_seamless_switch: true,
         carry_bits: 16,
+        lists_multitexture: true,
+        has_s3tc: true,
+        has_fxt1: false,
+        combined_samplers: 48,
+        array_layers: 256,
     };
 
     /// Texture units a pass on `backend`, if the driver offers that.

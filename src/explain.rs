@@ -62,6 +62,9 @@ pub fn place(stage: &Stage, sample: &Sample) -> String {
         .take(axes)
         .map(|(name, value)| format!("{name} {value:.3}"))
         .collect();
+    if let Some(routine) = stage.lookup().and_then(|lookup| lookup.routine.as_ref()) {
+        return format!("{}, handed to {}", coords.join("  "), routine.file);
+    }
     let level = if sample.lod <= 0.0 { "magnified".into() } else { format!("mip level {:.1}", sample.level) };
     format!("{}, {level}", coords.join("  "))
 }
@@ -164,7 +167,7 @@ pub fn shaders(step: &Step, driver: &Driver, view: &View) -> [(&'static str, Lis
     }
     values.unit = None;
     for uniform in shaders.uniforms {
-        let is_camera = matches!(uniform, glsl::Uniform::ToClip | glsl::Uniform::ToEye);
+        let is_camera = matches!(uniform, glsl::Uniform::ToClip | glsl::Uniform::ToEye | glsl::Uniform::Eye);
         values.push(format!(
             "// {} = {}",
             uniform.describe().1,

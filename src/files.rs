@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use image::{ImageFormat, RgbImage};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use toml::de::{DeTable, DeValue};
 
 use crate::{Error, Result, limits};
 
@@ -16,13 +17,18 @@ pub const BUILT_IN: &str = "<built-in>";
 static ASSETS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 fn embedded(path: &Path) -> Option<&'static [u8]> {
-    let name = path.strip_prefix(BUILT_IN).ok()?;
-    ASSETS.iter().find(|(asset, _)| Path::new(asset) == name).map(|&(_, bytes)| bytes)
+    let name = path.strip_prefix(BUILT_IN).ok()?.to_str()?.replace('\\', "/");
+    ASSETS.binary_search_by_key(&name.as_str(), |(asset, _)| asset).ok().map(|index| ASSETS[index].1)
 }
 
 /// Whether [`read`] has something to read at `path`.
 pub fn exists(path: &Path) -> bool {
     embedded(path).is_some() || path.is_file()
+}
+
+/// Whether both paths lead to one file that exists.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// The folder that holds `path`; `.` for a bare name.
@@ -49,6 +55,17 @@ pub fn below(folder: &Path) -> Vec<PathBuf> {
         entries.filter(|entry| entry.file_type().is_file()).map(|entry| (entry.depth(), entry.into_path())).collect();
     found.sort();
     found.into_iter().map(|(_, path)| path).collect()
+}
+
+/// The folders directly in `folder`.
+pub fn folders_in(folder: &Path) -> Vec<PathBuf> {
+    if !folder.starts_with(BUILT_IN) {
+        return fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    }
+    let parents = below(folder).into_iter().filter_map(|file| Some(file.parent()?.to_owned()));
+    let mut found: Vec<_> = parents.filter(|parent| parent.parent() == Some(folder)).collect();
+    found.dedup();
+    found
 }
 
 fn read_at_most(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
@@ -81,6 +98,33 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// UTF-8, or whatever a byte order mark announces.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// What the TOML `text`, which stands in the file `path`, describes.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    let fault = |error: toml::de::Error| fault_at(path, text, error.span().unwrap_or_default().start, error.message());
+    let table = DeTable::parse(text).map_err(fault)?;
+    match table.get_ref().values().find_map(not_finite) {
+        Some(offset) => Err(fault_at(path, text, offset, "this number is not finite")),
+        None => T::deserialize(toml::Deserializer::from(table)).map_err(fault),
+    }
+}
+
+/// Where `value` has a number such as `nan`, which TOML allows.
+fn not_finite(value: &toml::Spanned<DeValue>) -> Option<usize> {
+    match value.get_ref() {
+        DeValue::Float(number) => (!number.as_str().parse().is_ok_and(f32::is_finite)).then(|| value.span().start),
+        DeValue::Array(values) => values.iter().find_map(not_finite),
+        DeValue::Table(table) => table.values().find_map(not_finite),
+        _ => None,
+    }
+}
+
+/// The error for what is wrong at byte `offset` of the file's `text`.
+pub fn fault_at(path: &Path, text: &str, offset: usize, cause: impl std::fmt::Display) -> Error {
+    let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    let line: String = text.lines().nth(number).unwrap_or_default().trim().chars().take(160).collect();
+    Error::content(path, format!("line {}: {cause}\n  {line}", number + 1))
 }
 
 /// A file that is written in full, but not yet under its name.

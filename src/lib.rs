@@ -24,6 +24,7 @@ mod app;
 mod explain;
 mod probe;
 mod session;
+mod studio;
 mod ui;
 mod verify;
 mod viewer;
@@ -34,6 +35,7 @@ mod check;
 mod document;
 mod frame;
 pub mod glsl;
+mod lesson;
 pub mod texenv;
 
 pub mod bake;

@@ -30,5 +30,13 @@ pub const SEARCH_DEPTH: usize = 8;
 pub const SEARCH_ENTRIES: usize = 200_000;
 /// Pieces that a self-overlapping mesh may be cut into, to be drawn through a carried result.
 pub const ISOLATED_RUNS: usize = 2048;
+/// Steps that one of a lesson's templates may take.
+pub const TEMPLATE_STEPS: u64 = 2_000_000;
+/// Bytes that it may expand to.
+pub const TEMPLATE_BYTES: usize = 8 << 20;
+/// Exhibits, labels or textures of one lesson.
+pub const EXHIBITS: usize = 4096;
+/// Texels in a texture that a lesson makes, or makes one from.
+pub const MADE_TEXELS: u64 = 1 << 22;
 /// Texels along one side of a baked lightmap.
 pub const LIGHTMAP_SIDE: u32 = 4096;

@@ -11,7 +11,7 @@ use crate::material::{
     Combiner, Depth, Input, Kind, Lookup, Material, Pass, PolygonMode, Raster, Shading, Source, Stage,
 };
 use crate::scene::{Mesh, View};
-use crate::texture::{Bound, Image};
+use crate::texture::{Bound, Image, cube};
 use crate::viewer::Viewer;
 use crate::{Result, colour};
 
@@ -100,15 +100,6 @@ fn vertex(mesh: &Mesh, index: usize) -> Vertex {
     }
 }
 
-/// A direction's face of a cube map, and its place there: table 3.19.
-fn cube_place(way: Vec3) -> (u32, glam::Vec2) {
-    let axis = way.abs().max_position();
-    let face = 2 * axis + usize::from(way[axis] < 0.0);
-    let (s, t) =
-        [(-way.z, -way.y), (way.z, -way.y), (way.x, way.z), (way.x, -way.z), (way.x, -way.y), (-way.x, -way.y)][face];
-    (face as u32, glam::Vec2::new(s, t) / way[axis].abs() / 2.0 + 0.5)
-}
-
 fn sample(triangle: &Projected, mesh: &Mesh, lookup: &Lookup, image: &Image, view: &View) -> Sample {
     let (kind, size) = (lookup.texture.kind, Vec3::from_array(image.size.map(|side| side as f32)));
     let at = |offset| {
@@ -118,7 +109,7 @@ fn sample(triangle: &Projected, mesh: &Mesh, lookup: &Lookup, image: &Image, vie
         if kind == Kind::Cube { strq.xyz() } else { strq.xyz() / strq.w }
     };
     let in_texels = |offset| {
-        let scaled = if kind == Kind::Cube { cube_place(at(offset)).1.extend(0.0) } else { at(offset) } * size;
+        let scaled = if kind == Kind::Cube { cube::place(at(offset)).1.extend(0.0) } else { at(offset) } * size;
         Vec3::from_array(std::array::from_fn(|axis| if axis < kind.axes() { scaled[axis] } else { 0.0 }))
     };
     let [across, down] = [DVec2::X, DVec2::Y].map(|offset| in_texels(offset).distance(in_texels(DVec2::ZERO)));
@@ -136,7 +127,7 @@ fn sample(triangle: &Projected, mesh: &Mesh, lookup: &Lookup, image: &Image, vie
             Some(crate::material::MagFilter::Linear) => level,
         },
         place: match kind {
-            Kind::Cube => cube_place(coords),
+            Kind::Cube => cube::place(coords),
             Kind::D1 => (0, glam::Vec2::new(wrapped.x, 0.5)),
             Kind::Array => (layer(coords.z.round()), wrapped.truncate()),
             Kind::D2 | Kind::D3 => (layer(wrapped.z * size.z), wrapped.truncate()),

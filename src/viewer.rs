@@ -8,9 +8,11 @@ use crate::document::Document;
 use crate::driver::{Driver, Flavour};
 use crate::frame::{Lister, Recipe, Settings};
 use crate::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
+use crate::lesson::{Moment, figures};
+use crate::studio::Studio;
 use crate::material::{FogMode, StageSet};
 use crate::plan::Backend;
-use crate::scene::View;
+use crate::scene::{Camera, View};
 
 /// What the user asked of the driver, which it may not have.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,15 +46,6 @@ pub struct Viewer {
     pub lister: Lister,
     /// How the context differs from the one that was asked for.
     context_faults: Vec<Diagnostic>,
-}
-
-/// The recipes of all of a document's materials.
-pub fn recipes(document: &Document, settings: &Settings, driver: &Driver) -> Vec<Recipe> {
-    document
-        .bound
-        .iter()
-        .map(|bound| Recipe::new(bound, settings, driver, !document.scene.mesh.colours.is_empty()))
-        .collect()
 }
 
 impl Viewer {
@@ -99,9 +92,33 @@ impl Viewer {
         self.prepared = self.prepare(&self.settings.clone());
     }
 
+    /// What `camera` sees. A lesson is staged for that, unless it would stay the same; the answer says which.
+    pub fn look(&mut self, camera: &Camera, size: [u32; 2], time: f32) -> Result<(View, bool)> {
+        let moment = Moment { view: self.document.view(camera, size, time), size, settings: Settings { focus: None, ..self.settings } };
+        if self.document.lesson.as_ref().is_none_or(|lesson| lesson.holds_at(&moment)) {
+            return Ok((moment.view, false));
+        }
+        let staged = self.document.stage(&moment, Some(&mut Studio { renderer: &mut self.renderer, settings: moment.settings }));
+        self.renderer.set_mesh(&self.document.scene.mesh)?;
+        self.refresh();
+        staged.map(|()| (self.document.view(camera, size, time), true))
+    }
+
+    /// The table of the document's lesson, with what a frame took.
+    pub fn figures(&self, counts: &Counts, ms: f32) -> Vec<[String; 2]> {
+        let [draw_calls, state_changes, triangles, vertex_calls] =
+            [counts.draw_calls, counts.state_changes, counts.triangles, counts.vertex_calls].map(|count| count.to_string());
+        let values = [format!("{ms:.1}"), draw_calls, state_changes, triangles, vertex_calls];
+        let fill = |text: &String| {
+            let named = figures::OF_A_FRAME.iter().zip(&values);
+            named.fold(text.clone(), |text, (name, value)| text.replace(&format!("[frame.{name}]"), value))
+        };
+        self.document.lesson.iter().flat_map(|lesson| &lesson.rows).map(|row| row.each_ref().map(fill)).collect()
+    }
+
     /// The document made ready under other settings.
     pub fn prepare(&mut self, settings: &Settings) -> Prepared {
-        self.renderer.prepare(recipes(&self.document, settings, self.driver()))
+        self.renderer.prepare(Recipe::for_all(&self.document.bound, &self.document.scene, settings, self.driver()))
     }
 
     pub fn draw(&mut self, view: &View, target: &Target) -> Result<Counts> {
@@ -109,6 +126,13 @@ impl Viewer {
         let counts = self.draw_prepared(&prepared, view, target);
         self.prepared = prepared;
         counts
+    }
+
+    /// Draws to the end, and tells how many milliseconds that took.
+    pub fn draw_timed(&mut self, view: &View, target: &Target) -> Result<(Counts, f32)> {
+        let (start, counts) = (std::time::Instant::now(), self.draw(view, target)?);
+        self.renderer.finish();
+        Ok((counts, start.elapsed().as_secs_f32() * 1000.0))
     }
 
     pub fn draw_prepared(&mut self, prepared: &Prepared, view: &View, target: &Target) -> Result<Counts> {
@@ -154,6 +178,10 @@ impl Viewer {
                 if units == 1 { "" } else { "s" }
             );
             found.push(Diagnostic::note("multipass", message));
+        }
+        if self.document.scene.submission.immediate && self.settings.backend == Backend::Shader {
+            let note = Diagnostic::note("no-backend", "shaders take their vertices from arrays only");
+            found.push(note.help("the fixed backend has glBegin: press B, or add --backend fixed"));
         }
         diagnostic::tidy(&mut found);
         found

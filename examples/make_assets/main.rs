@@ -1,7 +1,10 @@
-//! Makes everything in `assets/room` but the script: `cargo run --release --example make_assets`.
+//! Makes the models and pictures in `assets`: `cargo run --release --example make_assets`. With the
+//! argument `lessons`, it leaves the room alone.
 
 mod builder;
+mod exhibits;
 mod paint;
+mod scenery;
 mod room;
 
 use std::error::Error;
@@ -13,7 +16,17 @@ use multitex::texture::{Image, Library};
 use multitex::{bake, files};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/room");
+    let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
+    for (name, picture) in exhibits::all().into_iter().chain(scenery::all()) {
+        let is_opaque = picture.pixels().all(|texel| texel[3] == 255);
+        let picture = image::DynamicImage::from(picture);
+        let picture = if is_opaque { picture.into_rgb8().into() } else { picture };
+        files::write(&assets.join(format!("lessons/textures/{name}.png")), &files::encode(&picture, image::ImageFormat::Png))?;
+    }
+    if std::env::args().any(|argument| argument == "lessons") { Ok(()) } else { make_room(&assets.join("room")) }
+}
+
+fn make_room(folder: &Path) -> Result<(), Box<dyn Error>> {
     let mut library = Library::default();
     for (name, picture) in paint::all() {
         library.provide(&format!("{name}.png"), || {
@@ -31,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The panes come last, so that the sun and the sky have shone through the openings.
     room::glaze(&mut builder);
     builder.flush()?;
-    bake::save(builder.scene, &library, &baked, &folder, "room", false, &[])?;
+    bake::save(builder.scene, &library, &baked, folder, "room", false, &[])?;
     println!("wrote {}, exposed at {:.2}", folder.display(), baked.exposure);
     Ok(())
 }

@@ -1,22 +1,22 @@
 //! The room's textures. Each is a function of the unit square that repeats, so it tiles with no seam.
 //! They are bright, since the lightmap and the detail can only darken them.
 
-use glam::{FloatExt, IVec2, Vec2, Vec3, vec2, vec3};
-use image::{GrayImage, Luma, Rgb, RgbImage};
+use glam::{FloatExt, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
+use image::{DynamicImage, GrayImage, Luma, RgbImage, Rgba, RgbaImage};
 
 /// A fixed random number in 0..1 for each cell.
-fn chance(cell: IVec2, seed: u64) -> f32 {
+pub fn chance(cell: IVec2, seed: u64) -> f32 {
     fastrand::Rng::with_seed((cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (cell.y as u64) << 24 ^ seed << 48)
         .f32()
 }
 
-fn smooth(from: f32, to: f32, value: f32) -> f32 {
+pub fn smooth(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }
 
 /// Octaves of value noise around 0, starting with `cells` across the square.
-fn noise(at: Vec2, cells: [i32; 2], octaves: u32, seed: u64) -> f32 {
+pub fn noise(at: Vec2, cells: [i32; 2], octaves: u32, seed: u64) -> f32 {
     let octave = |octave: u32| {
         let cells = IVec2::from(cells) << octave;
         let (scaled, seed) = (at * cells.as_vec2(), seed * 16 + u64::from(octave));
@@ -124,13 +124,17 @@ fn glass(at: Vec2) -> Vec3 {
         .lerp(vec3(0.74, 0.87, 1.0).lerp(vec3(1.0, 0.99, 0.93), chance(id, 23)), smooth(0.015, 0.045, lead))
 }
 
-/// The texture at `side` texels, each the mean of four points.
-fn painted(side: u32, paint: fn(Vec2) -> Vec3) -> RgbImage {
-    RgbImage::from_fn(side, side, |x, y| {
+/// A picture whose texels are each the mean of four points.
+pub fn sampled([width, height]: [u32; 2], paint: impl Fn(Vec2) -> Vec4) -> RgbaImage {
+    RgbaImage::from_fn(width, height, |x, y| {
         let points = [(0.125, 0.375), (0.625, 0.125), (0.875, 0.625), (0.375, 0.875)]
-            .map(|(dx, dy)| paint(vec2(x as f32 + dx, y as f32 + dy) / side as f32));
-        Rgb((points.into_iter().sum::<Vec3>() / 4.0 * 255.0).round().to_array().map(|value| value as u8))
+            .map(|(dx, dy)| paint(vec2((x as f32 + dx) / width as f32, (y as f32 + dy) / height as f32)));
+        Rgba((points.into_iter().sum::<Vec4>() / 4.0 * 255.0).round().to_array().map(|value| value as u8))
     })
+}
+
+fn painted(side: u32, paint: fn(Vec2) -> Vec3) -> RgbImage {
+    DynamicImage::from(sampled([side; 2], |at| paint(at).extend(1.0))).into_rgb8()
 }
 
 pub fn all() -> [(&'static str, RgbImage); 7] {

@@ -37,6 +37,8 @@ pub fn command(key: KeyCode, mut settings: Settings, driver: &Driver) -> Option<
         KeyC => return Some(Command::Capture),
         Escape => return Some(Command::Escape),
         KeyR | Home => Action::ResetView,
+        PageUp => Action::Turn(-1),
+        PageDown => Action::Turn(1),
         KeyF => Action::ToggleFlying,
         Space => Action::TogglePlaying,
         KeyP | F12 => Action::Screenshot,

@@ -36,13 +36,15 @@ impl Watch {
     /// Watches the files of `document`, and no others.
     pub fn follow(&mut self, document: &Document) -> notify::Result<()> {
         let (library, finder) = (&document.library, document.library.finder());
-        let lookups = document.materials.iter().flat_map(|material| material.lookups());
+        let lookups = || document.materials.iter().flat_map(|material| material.lookups());
         let textures: BTreeSet<_> =
-            lookups.flat_map(|lookup| library.parts(&lookup.texture.files, lookup.texture.kind)).collect();
+            lookups().flat_map(|lookup| library.parts(&lookup.texture.files, lookup.texture.kind)).collect();
         let own = [document.path.clone(), document.path.with_extension("material")];
         let sources = own
             .into_iter()
             .chain(document.scene.buffers.clone())
+            .chain(document.lesson.iter().flat_map(|lesson| lesson.files.clone()))
+            .chain(lookups().filter_map(|lookup| library.routine_file(&lookup.routine.as_ref()?.file)))
             .chain(document.script.iter().flat_map(|script| script.files.clone()));
         let paths: Vec<_> = sources.chain(textures.iter().filter_map(|name| Some(finder.find(name)?.path))).collect();
         // A link's target changes in its own folder.

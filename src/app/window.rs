@@ -288,7 +288,8 @@ impl Shown {
         }
         let document = &self.session.viewer.document;
         let name = document.path.file_name().filter(|_| document.path.as_os_str() != ROOM);
-        self.window().set_title(&name.map_or("multitex".into(), |name| format!("{} - multitex", name.display())));
+        let name = document.lesson.as_ref().map(|lesson| lesson.about.title.as_str().into()).or(name.map(|name| name.to_string_lossy()));
+        self.window().set_title(&name.map_or("multitex".into(), |name| format!("{name} - multitex")));
         if let Err(cause) = self
             .watch
             .as_mut()

@@ -16,7 +16,7 @@ use crate::viewer::{Request, Viewer};
 
 #[derive(Clone, clap::Args)]
 pub struct Drawing {
-    /// A .gltf, .glb, .obj or .material file [default: the built-in room]
+    /// A .gltf, .glb, .obj or .material file, or a lesson's name or folder [default: the built-in room]
     pub input: Option<PathBuf>,
     /// How to draw [default: shader, unless the driver is too old]
     #[arg(long, ignore_case = true)]
@@ -60,6 +60,13 @@ pub struct Drawing {
     /// Give a model's own materials this detail texture, as stage 2
     #[arg(long, value_name = "IMAGE")]
     detail: Option<PathBuf>,
+    /// Start one of a lesson's controls at this value; repeatable
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    controls: Vec<(String, String)>,
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), String> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or_else(|| "write it as NAME=VALUE".into())
 }
 
 pub fn finite(text: &str) -> std::result::Result<f32, String> {
@@ -120,8 +127,8 @@ impl Drawing {
     }
 
     pub fn options(&self) -> Options {
-        let Self { resources, material, shape, script, detail, .. } = self.clone();
-        Options { resources, material, shape, aspect: None, script, detail }
+        let Self { resources, material, shape, script, detail, controls, .. } = self.clone();
+        Options { resources, material, shape, aspect: None, script, detail, controls }
     }
 
     /// The size of a picture that is not a window's.
@@ -155,7 +162,8 @@ impl Drawing {
             self.camera(&document),
             Target::new(&gl, self.picture_size(), Precision::Picture(self.msaa.unwrap_or(0)))?,
         );
-        let view = document.view(&camera, target.size, self.time.unwrap_or(0.0));
-        Ok(Offscreen { viewer: Viewer::new(&gl, document, self.request())?, target, camera, view })
+        let mut viewer = Viewer::new(&gl, document, self.request())?;
+        let view = viewer.look(&camera, target.size, self.time.unwrap_or(0.0))?.0;
+        Ok(Offscreen { viewer, target, camera, view })
     }
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::finder::Finder;
 use crate::scene::{Camera, Lamp};
 use crate::texture::Library;
-use crate::{Error, document, files, limits};
+use crate::{Error, files, limits};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +48,7 @@ fn radiance(text: &str) -> Result<Vec3, String> {
 
 pub fn run(args: &Args) -> Verdict {
     let (start, finder) = (Instant::now(), Finder::new(&args.resources).around(&args.scene));
-    let mut scene = document::read_scene(&args.scene, &finder)?;
+    let mut scene = crate::scene::read(&args.scene, &finder)?;
     scene.lamps.extend(args.sun.map(|[yaw, pitch, strength]| Lamp {
         intensity: Vec3::splat(strength.max(0.0) * LUMENS_PER_WATT),
         position: None,

@@ -20,6 +20,9 @@ pub struct Args {
     /// Open the inspector in that window
     #[arg(long, requires = "window")]
     inspector: bool,
+    /// Keep the camera still, and let time pass at 60 frames a second
+    #[arg(long, conflicts_with = "window")]
+    play: bool,
     #[command(flatten)]
     drawing: Drawing,
 }
@@ -41,8 +44,10 @@ pub fn run(args: &Args) -> Verdict {
     } else {
         let Offscreen { mut viewer, target, camera, view } = args.drawing.offscreen()?;
         for frame in 0..count {
-            let turned = Camera { yaw: camera.yaw + 360.0 * frame as f32 / args.frames as f32, ..camera };
-            let counts = viewer.draw(&viewer.document.view(&turned, target.size, view.time), &target)?;
+            let (turn, seconds) = if args.play { (0.0, frame as f32 / 60.0) } else { (frame as f32 / args.frames as f32, 0.0) };
+            let turned = Camera { yaw: camera.yaw + 360.0 * turn, ..camera };
+            let (view, _) = viewer.look(&turned, target.size, view.time + seconds)?;
+            let counts = viewer.draw(&view, &target)?;
             viewer.renderer.finish();
             on_frame(&counts);
         }

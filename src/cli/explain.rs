@@ -31,15 +31,34 @@ pub struct Args {
     /// Print one pixel's arithmetic; 0,0 is the top left
     #[arg(long, value_name = "X,Y", group = "what", value_parser = args::numbers::<2>)]
     pixel: Option<[f32; 2]>,
+    /// Print the figures that a lesson measures
+    #[arg(long, group = "what")]
+    figures: bool,
     /// Print the pixel as JSON
-    #[arg(long, conflicts_with = "form")]
+    #[arg(long, conflicts_with_all = ["form", "figures"])]
     json: bool,
     #[command(flatten)]
     drawing: Drawing,
 }
 
 pub fn run(args: &Args) -> Verdict {
-    args.form.map_or_else(|| pixel(args, args.pixel.unwrap_or_default()), |form| material(&args.drawing, form))
+    match (args.form, args.pixel) {
+        (Some(form), _) => material(&args.drawing, form),
+        (_, Some(at)) => pixel(args, at),
+        _ => figures(&args.drawing),
+    }
+}
+
+fn figures(drawing: &Drawing) -> Verdict {
+    let Offscreen { mut viewer, target, view, .. } = drawing.offscreen()?;
+    if viewer.document.lesson.is_none() {
+        return Err(Error::Request("only a lesson has figures".into()));
+    }
+    // The first frame also compiles.
+    viewer.draw_timed(&view, &target)?;
+    let (counts, ms) = viewer.draw_timed(&view, &target)?;
+    viewer.figures(&counts, ms).iter().try_for_each(|[name, value]| output::result(format!("{name}: {value}")))?;
+    Ok(output::report(&[viewer.diagnostics(), counts.faults].concat()))
 }
 
 fn material(drawing: &Drawing, form: Form) -> Verdict {
@@ -48,8 +67,7 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
     let is_wanted = |name: &str| drawing.material.as_ref().map_or(!name.is_empty(), |wanted| wanted == name);
     let Some(index) = document.previewed.or_else(|| names().position(is_wanted)) else {
         let wanted = drawing.material.as_deref().unwrap_or_default();
-        let hint =
-            diagnostic::nearest(wanted, names()).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let hint = diagnostic::hint(wanted, &names().filter(|name| !name.is_empty()).collect::<Vec<_>>());
         return Err(Error::content(&document.path, format!("its meshes use no material `{wanted}`{hint}")));
     };
     let backend = match form {

@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> Verdict {
         ("shader backend", backend(driver.samplers, "GL_MAX_TEXTURE_IMAGE_UNITS", "OpenGL 3.3 or OpenGL ES 3.0")),
         ("default backend", driver.default_backend().to_string()),
         ("texture size", format!("{flat} (3D {volume}, cube {cube})")),
-        ("array layers", info.array_layers.to_string()),
+        ("array layers", driver.array_layers.to_string()),
         ("anisotropy", driver.anisotropy.to_string()),
         ("border colour", if driver.dialect.has_border { "in the sampler" } else { "in the shader" }.into()),
         ("carried results", format!("{} bits", driver.carry_bits)),

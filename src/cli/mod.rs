@@ -7,6 +7,7 @@ mod check;
 mod explain;
 mod import;
 mod info;
+mod lessons;
 mod output;
 mod render;
 mod verify;
@@ -19,6 +20,7 @@ use clap::{Parser, Subcommand};
 const EXAMPLES: &str = "\
 Examples:
   multitex                                   walk through the room
+  multitex filtering                         a lesson; `multitex lessons` lists them
   multitex --backend fixed --units 1         the same with real glTexEnv, one texture a pass
   multitex render --off 1,2 -o base.png      a picture with lightmap and detail switched off
   multitex walls.material                    preview a script, and follow it as you edit
@@ -50,6 +52,8 @@ enum Command {
     Verify(verify::Args),
     /// Light a model: trace its lamps into a lightmap
     Bake(bake::Args),
+    /// List the lessons; `multitex NAME` opens one
+    Lessons(lessons::Args),
     /// Time frames while the camera turns once around, and print one line of JSON
     Bench(bench::Args),
     /// Show the driver, its limits and the backends that it offers
@@ -71,6 +75,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
+        Some(Command::Lessons(args)) => lessons::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Info(args)) => info::run(&args),
     };

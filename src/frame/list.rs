@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Mat4, Vec3, Vec4};
 
 use super::Recipe;
-use crate::scene::{Bounds, Scene, View};
+use crate::scene::{Bounds, Scene, Submission, View};
 
 /// Triangles that are drawn with one material.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +23,8 @@ pub struct DrawList {
     pub indices: Vec<u32>,
     /// In order of drawing.
     pub batches: Vec<Batch>,
+    /// How they are sent.
+    pub submission: Submission,
 }
 
 impl DrawList {
@@ -76,7 +78,7 @@ impl Lister {
         let (planes, eye, ahead) = (frustum(view.to_clip()), view.eye(), -view.to_eye.row(2).truncate());
         let queue = |recipe: &Recipe| match recipe.material.passes.first() {
             _ if recipe.material.is_sorted() => Queue::Sorted,
-            Some(first) if first.raster.nearest_wins() => Queue::Opaque,
+            Some(first) if first.raster.nearest_wins() && scene.submission.sorted => Queue::Opaque,
             _ => Queue::Given,
         };
         self.materials.clear();
@@ -108,6 +110,7 @@ impl Lister {
         self.order.sort_unstable();
         self.list.indices.clear();
         self.list.batches.clear();
+        self.list.submission = scene.submission;
         for &((queue, ..), index) in &self.order {
             let object = &scene.objects[index as usize];
             let merge = queue == Queue::Opaque || recipes[object.material].plans.len() == 1;

@@ -10,6 +10,7 @@ use crate::material::{
     Combiner, Format, Generation, Lookup, Material, Mode, Pass, Raster, Source, Stage, StageSet, TexGen,
 };
 use crate::plan::{self, Backend, Limits, Plan, Refusal};
+use crate::scene::Scene;
 use crate::texture::{Bound, Image};
 
 /// A way to look at one stage.
@@ -115,14 +116,14 @@ impl Recipe {
     /// Plans `bound`. `has_colours` tells whether the scene has vertex colours.
     pub fn new(bound: &Bound, settings: &Settings, driver: &Driver, has_colours: bool) -> Self {
         let (mut material, images) = match settings.focus {
-            Some(Focus::Alone(number)) => {
+            Some(Focus::Alone(number)) if !bound.material.stages().any(|(own, _)| own == StageSet::LAST) => {
                 let alone = alone(bound, number);
                 (alone.material, alone.images)
             }
             Some(Focus::UpTo(number)) => {
                 (bound.material.without(settings.off.union(StageSet::after(number))), bound.images.clone())
             }
-            None => (bound.material.without(settings.off), bound.images.clone()),
+            _ => (bound.material.without(settings.off), bound.images.clone()),
         };
         for pass in material.passes.iter_mut().filter(|_| !has_colours) {
             pass.colour.get_or_insert(Vec4::ONE);
@@ -163,6 +164,11 @@ impl Recipe {
             }
         };
         Self { backend, material, images, plans, faults }
+    }
+
+    /// Plans all the materials of `scene`.
+    pub fn for_all(bound: &[Bound], scene: &Scene, settings: &Settings, driver: &Driver) -> Vec<Self> {
+        bound.iter().map(|bound| Self::new(bound, settings, driver, !scene.mesh.colours.is_empty())).collect()
     }
 
     /// How often the geometry is drawn.

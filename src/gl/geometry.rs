@@ -6,6 +6,7 @@ use glow::HasContext;
 
 use super::Gl;
 use crate::glsl::location;
+use crate::material::Pass;
 use crate::names::gl;
 use crate::plan::Backend;
 use crate::scene::Mesh;
@@ -109,6 +110,28 @@ impl Geometry {
         assert!(range.end <= self.uploaded.len());
         // SAFETY: the context is current; the range was uploaded, and scenes are checked for indices out of range.
         unsafe { self.gl.raw.draw_elements(mode, range.len() as i32, glow::UNSIGNED_INT, range.start as i32 * 4) };
+    }
+
+    /// Draws the same triangles as GL 1.0 did, with calls for each vertex. Returns their number.
+    pub fn draw_immediately(&self, mesh: &Mesh, pass: &Pass, range: &std::ops::Range<usize>) -> usize {
+        let sets = pass.stages.iter().map(|stage| stage.lookup()?.coords.set_in_use());
+        let units: Vec<_> = (glow::TEXTURE0..).zip(sets).filter_map(|(unit, set)| Some((unit, set?))).collect();
+        let (legacy, has_normals, has_colours) = (&self.gl.legacy, pass.needs_normals(), pass.colour.is_none());
+        // SAFETY: the context is current and has fixed function; each pointer is to a whole value.
+        unsafe {
+            legacy.Begin(glow::TRIANGLES);
+            for vertex in self.uploaded[range.clone()].iter().map(|&index| index as usize) {
+                for &(unit, set) in &units {
+                    let uv = mesh.uv(set, vertex);
+                    legacy.MultiTexCoord2f(unit, uv.x, uv.y);
+                }
+                has_normals.then(|| legacy.Normal3fv(mesh.normals[vertex].as_ref().as_ptr()));
+                has_colours.then(|| legacy.Color4ubv(mesh.colour(vertex).as_ptr()));
+                legacy.Vertex3fv(mesh.positions[vertex].as_ref().as_ptr());
+            }
+            legacy.End();
+        }
+        range.len() * (1 + units.len() + usize::from(has_normals) + usize::from(has_colours))
     }
 }
 

@@ -16,7 +16,6 @@ pub struct Info {
     pub driver: Driver,
     /// The longest side of a 2D texture, of a volume and of a cube's face.
     pub texture_sides: [u32; 3],
-    pub array_layers: u32,
     /// The longest side of a picture.
     pub picture_side: u32,
     pub samples: u32,
@@ -52,6 +51,11 @@ impl Info {
             has_seamless_switch: !is_es && (version >= (3, 2) || has("GL_ARB_seamless_cube_map")),
             has_mesa_fog: text(glow::VERSION).contains("Mesa") && has("GL_NV_fog_distance"),
             carry_bits: if !is_es || has("GL_EXT_texture_norm16") { 16 } else { 8 },
+            lists_multitexture: has("GL_ARB_multitexture"),
+            has_s3tc: has("GL_EXT_texture_compression_s3tc"),
+            has_fxt1: has("GL_3DFX_texture_compression_FXT1"),
+            combined_samplers: number(glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS) as usize,
+            array_layers: if version >= (3, 0) { number(glow::MAX_ARRAY_TEXTURE_LAYERS) } else { 0 },
         };
         Ok(Self {
             renderer: text(glow::RENDERER),
@@ -61,7 +65,6 @@ impl Info {
             driver,
             texture_sides: [glow::MAX_TEXTURE_SIZE, glow::MAX_3D_TEXTURE_SIZE, glow::MAX_CUBE_MAP_TEXTURE_SIZE]
                 .map(number),
-            array_layers: if version >= (3, 0) { number(glow::MAX_ARRAY_TEXTURE_LAYERS) } else { 0 },
             picture_side: number(glow::MAX_TEXTURE_SIZE).min(number(glow::MAX_RENDERBUFFER_SIZE)),
             samples: number(glow::MAX_SAMPLES),
         })

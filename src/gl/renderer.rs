@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::frame::{self, DrawList, Recipe, Settings};
 use crate::material::{Format, Input, PolygonMode, Raster};
 use crate::plan::{self, Backend, Plan, Step};
-use crate::scene::{Mesh, View};
+use crate::scene::{Mesh, Submission, View};
 use crate::texenv::{self, Setup};
 use crate::texture::Image;
 use crate::{Error, Result, glsl, limits};
@@ -41,6 +41,8 @@ pub struct Prepared {
 pub enum Clear {
     /// Colour, to opaque black, and depth.
     All,
+    /// Colour, to nothing at all, and depth.
+    Transparent,
     /// Only this pixel is drawn. Its colour is cleared to zero, and its depth if `depth` is set.
     Pixel { at: [u32; 2], depth: bool },
 }
@@ -51,6 +53,8 @@ pub struct Counts {
     pub draw_calls: usize,
     pub state_changes: usize,
     pub triangles: usize,
+    /// Calls that sent a part of one vertex.
+    pub vertex_calls: usize,
     /// Why the picture is not quite the one asked for.
     pub faults: Vec<Diagnostic>,
 }
@@ -209,6 +213,8 @@ impl Renderer {
         let context = Context { gl: &self.gl, geometry: &self.geometry, view };
         let mut drawing = Drawing {
             context,
+            mesh,
+            submission: list.submission,
             state: &mut self.state,
             target,
             with_samples: !carries,
@@ -334,6 +340,8 @@ fn outlines(prepared: &Prepared, mesh: &Mesh, list: &DrawList, view: &View, is_e
 /// One drawing, while it goes on.
 struct Drawing<'a> {
     context: Context<'a>,
+    mesh: &'a Mesh,
+    submission: Submission,
     state: &'a mut State,
     target: &'a Target,
     with_samples: bool,
@@ -366,8 +374,15 @@ impl Drawing<'_> {
                 // SAFETY: the context is current.
                 unsafe { self.context.gl.raw.clear(glow::DEPTH_BUFFER_BIT) };
             }
+            if !self.submission.cached {
+                self.state.clear(&self.context);
+            }
             self.set_up(step, ready);
-            self.context.geometry.draw(mode, indices);
+            if self.submission.immediate && ready.program.is_none() {
+                self.counts.vertex_calls += self.context.geometry.draw_immediately(self.mesh, &step.pass, indices);
+            } else {
+                self.context.geometry.draw(mode, indices);
+            }
             self.counts.draw_calls += 1;
             self.counts.triangles += indices.len() / 3;
         }

@@ -12,7 +12,7 @@ use crate::driver::Flavour;
 use crate::material::{Format, Kind, Lookup};
 use crate::names::{Choice, gl};
 use crate::texenv::Call;
-use crate::texture::Image;
+use crate::texture::{Image, Native};
 
 pub struct Texture {
     gl: Rc<Gl>,
@@ -105,8 +105,8 @@ impl Texture {
             [[Kind::D3, Kind::Cube].iter().position(|&own| own == kind).map_or(0, |index| index + 1)];
         let first =
             image.level_within(side).ok_or_else(|| format!("a texture is larger than the driver's limit of {side}"))?;
-        if kind == Kind::Array && image.size[2] > gl.info.array_layers {
-            return Err(format!("an array has more layers than the driver's limit of {}", gl.info.array_layers));
+        if kind == Kind::Array && image.size[2] > gl.info.driver.array_layers {
+            return Err(format!("an array has more layers than the driver's limit of {}", gl.info.driver.array_layers));
         }
         let last = storage.mip_levels.map_or(usize::MAX, |levels| levels as usize).clamp(first, image.levels.len() - 1);
         let mut texture = Self::empty(gl, kind)?;
@@ -125,15 +125,36 @@ impl Texture {
         }
         for level in first..=last {
             let (rgba, size) = (&image.levels[level], image.level_size(level));
-            if storage.format.is_some() {
-                texture.store(level - first, size, [internal, glow::RGBA, glow::UNSIGNED_BYTE], rgba);
-            } else {
-                // A byte twice is that byte in 16 bits.
-                let depths: Vec<_> = rgba.iter().step_by(4).flat_map(|&red| [red, red]).collect();
-                texture.store(level - first, size, [internal, glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT], &depths);
+            let store = |layout, kind, texels: &[u8]| texture.store(level - first, size, [internal, layout, kind], texels);
+            match (image.native.as_ref().filter(|_| level == 0), storage.format) {
+                (Some(Native::Depths(depths)), None) => {
+                    store(glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT, bytemuck::cast_slice(depths))
+                }
+                (_, None) => {
+                    // A byte twice is that byte in 16 bits.
+                    let depths: Vec<_> = rgba.iter().step_by(4).flat_map(|&red| [red, red]).collect();
+                    store(glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT, &depths);
+                }
+                (Some(Native::Source(layout, bytes)), _) if gl.info.flavour == Flavour::Compat => {
+                    store(layout.value, glow::UNSIGNED_BYTE, bytes)
+                }
+                (Some(Native::Blocks(codec, blocks)), Some(Format::Rgba))
+                    if codec.is_decoded_by(&gl.info.driver) && kind == Kind::D2 =>
+                {
+                    texture.store_blocks(size, codec.gl().value, blocks)
+                }
+                _ => store(glow::RGBA, glow::UNSIGNED_BYTE, rgba),
             }
         }
         Ok(texture)
+    }
+
+    fn store_blocks(&self, size: [u32; 3], internal: u32, blocks: &[u8]) {
+        let ([width, height, _], length) = (size.map(|side| side as i32), blocks.len() as i32);
+        // SAFETY: the context is current, the texture is bound, and GL reads no more than `length` bytes.
+        unsafe {
+            self.gl.raw.compressed_tex_image_2d(glow::TEXTURE_2D, 0, internal as i32, width, height, 0, length, blocks)
+        };
     }
 
     fn store(&self, level: usize, size: [u32; 3], [internal, layout, kind]: [u32; 3], texels: &[u8]) {

@@ -72,7 +72,7 @@ fn interpolation(pass: &Pass) -> &'static str {
 #[derive(Default)]
 struct Shader {
     declarations: Listing,
-    functions: Vec<&'static str>,
+    functions: Vec<String>,
     main: Listing,
     uniforms: Vec<Uniform>,
 }
@@ -99,9 +99,9 @@ impl Shader {
         }
     }
 
-    fn include(&mut self, functions: &'static str) {
-        if !self.functions.contains(&functions) {
-            self.functions.push(functions);
+    fn include(&mut self, functions: &str) {
+        if self.functions.iter().all(|known| known != functions) {
+            self.functions.push(functions.into());
         }
     }
 
@@ -109,6 +109,9 @@ impl Shader {
     fn finish(self, dialect: Dialect, varyings: &Listing, direction: &str) -> Listing {
         let mut out = Listing::default();
         out.push(if dialect.is_es { "#version 300 es\nprecision highp float;\n" } else { "#version 330 core\n" });
+        if dialect.is_es && !self.functions.is_empty() && direction == "in" {
+            out.push("precision highp int;\nprecision highp sampler3D;\nprecision highp sampler2DArray;\n");
+        }
         out.append(self.declarations, 0);
         out.lines.extend(varyings.lines.iter().map(|(unit, line)| (*unit, line.replace('@', direction))));
         out.push("");

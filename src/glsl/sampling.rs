@@ -32,6 +32,12 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
         out.main.push(format!("{vector} at{unit} = {at}.{part} / {at}.w;"));
         at = format!("at{unit}");
     }
+    if let Some(routine) = &lookup.routine {
+        routine.reads_surface().then(|| out.uniform(Uniform::Eye));
+        out.include(&routine.source);
+        let (name, values) = (routine.name().unwrap_or_default(), out.uniform(Uniform::Values(unit)));
+        return out.main.push(format!("vec4 texel{unit} = clamp({name}(sampler{unit}, {at}, {values}), 0.0, 1.0);"));
+    }
     // The sampler's argument, and the part of it that has derivatives.
     let argument = |at: &str| match (kind, dialect.is_es) {
         (Kind::D1, true) => format!("vec2({at}.x, 0.5)"),

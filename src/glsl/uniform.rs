@@ -11,6 +11,7 @@ use crate::scene::View;
 pub enum Uniform {
     ToClip,
     ToEye,
+    Eye,
     Colour,
     SceneAmbient,
     LightDirection(usize),
@@ -24,6 +25,7 @@ pub enum Uniform {
     Matrix(usize),
     Plane { unit: usize, axis: usize },
     Constant(usize),
+    Values(usize),
     Bias(usize),
     Border(usize),
     LastLevel(usize),
@@ -61,6 +63,8 @@ impl Uniform {
         match self {
             Self::ToClip => ("mat4", "to_clip".into(), "projection * modelview"),
             Self::ToEye => ("mat4", "to_eye".into(), "modelview, with no scale in it"),
+            Self::Eye => ("vec3", "scene_eye".into(), "the camera's place"),
+            Self::Values(unit) => ("vec4", format!("values{unit}"), "for the lookup function"),
             Self::Colour => ("vec4", "colour".into(), "glColor"),
             Self::SceneAmbient => ("vec3", "scene_ambient".into(), "GL_LIGHT_MODEL_AMBIENT"),
             Self::LightDirection(light) => ("vec3", format!("towards_light{light}"), "a unit vector in eye space"),
@@ -91,6 +95,8 @@ impl Uniform {
         match self {
             Self::ToClip => Value::Mat4(view.to_clip()),
             Self::ToEye => Value::Mat4(view.to_eye),
+            Self::Eye => Value::Vec3(view.eye()),
+            Self::Values(unit) => Value::Vec4(lookup(unit).routine.as_ref().map_or(Vec4::ZERO, |routine| routine.values)),
             Self::Colour if pass.lighting.is_some() => Value::Vec4(pass.colour.unwrap_or(Vec4::ONE)),
             Self::Colour => Value::Vec4(unit_range(pass.colour.unwrap_or(Vec4::ONE))),
             Self::SceneAmbient => Value::Vec3(view.lights.ambient),

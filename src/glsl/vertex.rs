@@ -3,7 +3,7 @@
 use super::{Shader, Uniform, interpolation, location, primary_varies, reads_primary, sampling};
 use crate::driver::Dialect;
 use crate::listing::Listing;
-use crate::material::{Lighting, Lookup, Pass, PolygonMode, TexGen, Track};
+use crate::material::{Lighting, Lookup, Pass, PolygonMode, Routine, TexGen, Track};
 
 pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader, varyings: &mut Listing) {
     let lookups = || pass.stages.iter().enumerate().filter_map(|(unit, stage)| Some((unit, stage.lookup()?)));
@@ -26,6 +26,11 @@ pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader, varyings: &mut Lis
     }
     if generates(|mode| *mode == TexGen::Sphere) {
         out.main.push("vec2 sphere = reflected.xy / (2.0 * length(reflected + vec3(0.0, 0.0, 1.0))) + 0.5;");
+    }
+    if lookups().any(|(_, lookup)| lookup.routine.as_ref().is_some_and(Routine::reads_surface)) {
+        attribute(out, location::NORMAL, "vec3", "normal");
+        varyings.push("@ vec3 scene_position;\n@ vec3 scene_normal;");
+        out.main.push("scene_position = position.xyz;\nscene_normal = normal;");
     }
     if pass.fog.is_some() {
         varyings.push("@ float v_depth;");

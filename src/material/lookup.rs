@@ -1,5 +1,7 @@
 //! A stage's texture, and how it is sampled.
 
+use std::sync::Arc;
+
 use glam::Vec4;
 
 use super::{Compare, Coords};
@@ -206,6 +208,31 @@ impl Texture {
     }
 }
 
+/// A GLSL function that fetches the texel in place of `texture`. Only the shader backend can run it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Routine {
+    /// The file `NAME.glsl`, which defines `vec4 NAME(sampler, vec3 at, vec4 values)`.
+    pub file: String,
+    /// Its last argument.
+    pub values: Vec4,
+    /// The file's text, once the material's images are bound.
+    pub source: Arc<str>,
+}
+
+impl Routine {
+    /// The name of the function, if the file's name is fit to be one.
+    pub fn name(&self) -> Option<&str> {
+        let stem = self.file.rsplit(['/', '\\']).next()?.strip_suffix(".glsl")?;
+        let is_word = stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (is_word && stem.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(stem)
+    }
+
+    /// Whether it reads `scene_position`, `scene_normal` or `scene_eye`, which shaders then provide.
+    pub fn reads_surface(&self) -> bool {
+        ["scene_position", "scene_normal", "scene_eye"].iter().any(|name| self.source.contains(name))
+    }
+}
+
 /// Everything that decides a stage's texel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lookup {
@@ -215,12 +242,14 @@ pub struct Lookup {
     pub sampler: Sampler,
     /// Where.
     pub coords: Coords,
+    /// What does the sampling, if not GL.
+    pub routine: Option<Routine>,
 }
 
 impl Lookup {
     /// A 2D file at UV set 0, with the default sampler.
     pub fn named(file: impl Into<String>) -> Self {
-        Self { texture: Texture::named(file), sampler: Sampler::default(), coords: Coords::default() }
+        Self { texture: Texture::named(file), sampler: Sampler::default(), coords: Coords::default(), routine: None }
     }
 
     /// The format that stages see. A depth comparison reads as luminance, GL's initial depth mode.
@@ -235,7 +264,7 @@ impl Lookup {
 
     /// Whether the third coordinate matters.
     pub fn reads_r(&self) -> bool {
-        !matches!(self.texture.kind, Kind::D1 | Kind::D2) || self.sampler.compare.is_some()
+        !matches!(self.texture.kind, Kind::D1 | Kind::D2) || self.sampler.compare.is_some() || self.routine.is_some()
     }
 
     /// Whether the border colour can show.

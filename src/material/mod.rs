@@ -8,7 +8,7 @@ mod state;
 
 pub use coords::{Coords, EnvMap, Generation, TexGen, Transform, Wave, WaveShape, WaveTarget};
 pub use env::{Arg, Combine, Combiner, Env, Function, Mode, Operand, Operation, Register, Scale, Source};
-pub use lookup::{Format, Kind, Lookup, MagFilter, MinFilter, Sampler, Texture, Wrap};
+pub use lookup::{Format, Kind, Lookup, MagFilter, MinFilter, Routine, Sampler, Texture, Wrap};
 pub use state::{
     AlphaTest, Blend, BlendChannel, Compare, Cull, Depth, Equation, Factor, Fog, FogMode, Lighting, PolygonMode,
     Raster, Shading, Track,
@@ -44,6 +44,8 @@ pub struct Pass {
     pub raster: Raster,
     /// Whether objects are drawn back to front. By default they are if the first pass blends.
     pub sorted: Option<bool>,
+    /// The most texture units that a step of it may use, to show how it is split.
+    pub units: Option<usize>,
 }
 
 /// One texture unit's work: fetch a texel, and combine it with the result so far.
@@ -78,12 +80,12 @@ pub enum Input {
 pub struct StageSet(u64);
 
 impl StageSet {
-    /// The highest number that a stage can have.
+    /// The highest number that a stage can have. Placeholders and labels have it, and no key switches it.
     pub const LAST: u8 = 63;
 
     /// Every stage after `number`.
     pub fn after(number: u8) -> Self {
-        (number + 1..=Self::LAST).collect()
+        (number + 1..Self::LAST).collect()
     }
 
     /// Whether `number` is in the set.

@@ -171,6 +171,8 @@ pub enum Refusal {
     AlphaDot { stage: usize },
     #[error("stage {stage} samples an array texture, which only shaders can do")]
     ArrayTexture { stage: usize },
+    #[error("stage {stage} looks its texel up with a GLSL function, which only shaders can do")]
+    Routine { stage: usize },
     #[error("stage {stage} compares depth in a {} texture; that takes a 2D one", kind.gl())]
     DepthKind { stage: usize, kind: Kind },
     #[error(
@@ -184,6 +186,7 @@ pub enum Refusal {
 /// Plans `pass`, whose textures must have their formats settled.
 pub fn build(pass: &Pass, limits: Limits) -> Result<Plan, Refusal> {
     validate(pass, limits.backend)?;
+    let limits = Limits { units: limits.units.min(pass.units.unwrap_or(usize::MAX)), ..limits };
     if let Some((portable, old)) = portable::with_scales_apart(pass).filter(|_| limits.backend == Backend::Fixed) {
         let renumbered = |refusal| match refusal {
             Refusal::TooFewUnits { stage, needs, units } => Refusal::TooFewUnits { stage: old[stage], needs, units },
@@ -226,6 +229,9 @@ fn validate(pass: &Pass, backend: Backend) -> Result<(), Refusal> {
             let kind = lookup.texture.kind;
             if kind == Kind::Array && backend == Backend::Fixed {
                 return Err(Refusal::ArrayTexture { stage: read });
+            }
+            if lookup.routine.is_some() && backend == Backend::Fixed {
+                return Err(Refusal::Routine { stage: read });
             }
             if lookup.sampler.compare.is_some() && kind != Kind::D2 {
                 return Err(Refusal::DepthKind { stage: read, kind });

@@ -32,6 +32,11 @@ impl Camera {
         Quat::from_euler(EulerRot::YXZ, self.yaw.to_radians(), self.pitch.to_radians(), 0.0)
     }
 
+    /// From the scene's space to its own.
+    pub fn to_eye(&self) -> Mat4 {
+        Mat4::from_quat(self.rotation().inverse()) * Mat4::from_translation(-self.position)
+    }
+
     /// The view at `time`, with clip planes that take in all of `bounds`.
     pub fn view(&self, size: [u32; 2], bounds: Bounds, lights: Lights, time: f32) -> View {
         let extent = bounds.size().max(1e-4);
@@ -39,7 +44,7 @@ impl Camera {
         let far = (self.position.distance(bounds.centre()) + extent) * 1.01;
         let aspect = size[0] as f32 / size[1] as f32;
         View {
-            to_eye: Mat4::from_quat(self.rotation().inverse()) * Mat4::from_translation(-self.position),
+            to_eye: self.to_eye(),
             projection: glam::camera::rh::proj::opengl::perspective(self.fov.to_radians(), aspect, near, far),
             lights,
             time,

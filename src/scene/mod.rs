@@ -14,12 +14,27 @@ pub use surface::{AlphaMode, Lightmap, Surface};
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::finder::Finder;
+use crate::{Error, files, limits};
+
+/// Reads a model, telling its format by its suffix.
+pub fn read(path: &Path, finder: &Finder) -> crate::Result<Scene> {
+    let scene = match files::suffix(path).as_str() {
+        "gltf" | "glb" => gltf::read(path, finder)?,
+        "obj" => obj::read(path, finder)?,
+        _ => {
+            files::read_text(path).err().filter(|error| matches!(error, Error::Read { .. })).map_or(Ok(()), Err)?;
+            return Err(Error::content(path, "it is no .gltf, .glb or .obj model, no .material script and no lesson"));
+        }
+    };
+    if scene.mesh.indices.is_empty() { Err(Error::content(path, "it holds no triangles")) } else { Ok(scene) }
+}
 
 /// Indexed triangles, anticlockwise from the front.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -172,6 +187,24 @@ pub struct Lamp {
     pub range: Option<f32>,
 }
 
+/// How a frame is sent to GL. Lessons switch the good habits off, to show what they save.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Submission {
+    /// Whether opaque objects are grouped by material.
+    pub sorted: bool,
+    /// Whether calls that would change nothing are left out.
+    pub cached: bool,
+    /// Whether the fixed backend sends each vertex by itself, between `glBegin` and `glEnd`.
+    pub immediate: bool,
+}
+
+impl Default for Submission {
+    fn default() -> Self {
+        Self { sorted: true, cached: true, immediate: false }
+    }
+}
+
 /// Everything that a model file holds, with its nodes' transforms applied.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
@@ -191,6 +224,8 @@ pub struct Scene {
     pub buffers: Vec<std::path::PathBuf>,
     /// What the reader had to leave out.
     pub diagnostics: Vec<Diagnostic>,
+    /// How it is drawn.
+    pub submission: Submission,
 }
 
 impl Scene {

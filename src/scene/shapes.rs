@@ -39,6 +39,23 @@ impl Mesh {
         }
     }
 
+    /// Adds the cube of side 1 around the origin, with a whole texture on each face.
+    pub fn add_cube(&mut self) {
+        let [x, y, z] = Vec3::AXES;
+        for (right, up) in [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)] {
+            self.add_rectangle(right.cross(up) / 2.0, right / 2.0, up / 2.0);
+        }
+    }
+
+    /// Adds a sphere around the origin, with the middle of its texture towards +z.
+    pub fn add_sphere(&mut self, cells: [u32; 2], radius: f32) {
+        self.add_patch(cells, |uv| {
+            let (longitude, ring) = (TAU * (uv.x - 0.5), (PI * uv.y).sin());
+            let normal = Vec3::new(ring * longitude.sin(), (PI * uv.y).cos(), ring * longitude.cos());
+            (radius * normal, normal, uv)
+        });
+    }
+
     fn add_rectangle(&mut self, centre: Vec3, right: Vec3, up: Vec3) {
         let normal = right.cross(up).normalize();
         self.add_patch([1, 1], |uv| (centre + (2.0 * uv.x - 1.0) * right + (1.0 - 2.0 * uv.y) * up, normal, uv));
@@ -51,15 +68,9 @@ pub fn stage(shape: Shape, aspect: f32) -> Scene {
     let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
     match shape {
         Shape::Quad | Shape::Room => mesh.add_rectangle(Vec3::ZERO, x * aspect, y),
-        Shape::Sphere => mesh.add_patch([32, 16], |uv| {
-            let (longitude, ring) = (TAU * (uv.x - 0.5), (PI * uv.y).sin());
-            let normal = Vec3::new(ring * longitude.sin(), (PI * uv.y).cos(), ring * longitude.cos());
-            (0.75 * normal, normal, uv)
-        }),
+        Shape::Sphere => mesh.add_sphere([32, 16], 0.75),
         Shape::Cube => {
-            for (right, up) in [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)] {
-                mesh.add_rectangle(right.cross(up) / 2.0, right / 2.0, up / 2.0);
-            }
+            mesh.add_cube();
             turn = Mat4::from_rotation_x(25_f32.to_radians()) * Mat4::from_rotation_y(30_f32.to_radians());
         }
     }

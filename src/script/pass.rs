@@ -77,6 +77,7 @@ impl Builder {
     fn other(&mut self, key: &str, values: &mut Values) -> Read<bool> {
         match key {
             "gl_colour" => self.pass.colour = Some(values.rgba()?),
+            "gl_units" => self.pass.units = Some(values.integer(1..=crate::limits::STAGES as u32)? as usize),
             "shading" => self.pass.shading = values.pick(words::SHADINGS)?,
             "transparent_sorting" => self.pass.sorted = values.pick(words::SORTINGS)?,
             "fog_override" => self.pass.fog = fog(values)?,

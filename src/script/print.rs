@@ -76,6 +76,7 @@ impl Printer {
             None => self.line("lighting off"),
         }
         pass.colour.into_iter().for_each(|colour| self.colour("gl_colour", colour, Vec4::NAN));
+        self.unless("gl_units", pass.units, None, Option::unwrap_or_default);
         self.unless("shading", pass.shading, Pass::default().shading, |shading| word(words::SHADINGS, shading));
         self.unless("transparent_sorting", pass.sorted, None, |sorted| word(words::SORTINGS, sorted));
         if let Some(fog) = pass.fog {
@@ -152,6 +153,9 @@ impl Printer {
             self.texture(&lookup.texture);
             self.sampler(&lookup.sampler);
             self.coords(&lookup.coords);
+            if let Some(routine) = &lookup.routine {
+                self.line(format!("gl_lookup {} {}", quoted(&routine.file), joined(routine.values.to_array())));
+            }
         }
         match stage.env.operation {
             Operation::Classic(mode) => self.unless("gl_env_mode", mode, Mode::Modulate, Mode::gl),

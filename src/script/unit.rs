@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::material::{
     Combine, Combiner, Compare, Coords, Env, Function, Generation, Input, Kind, Lookup, MagFilter, MinFilter, Mode,
-    Operand, Operation, Register, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave, Wrap,
+    Operand, Operation, Register, Routine, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave, Wrap,
 };
 use crate::names::{Choice, gl};
 
@@ -80,6 +80,7 @@ struct Builder {
     alias: String,
     sampler: SamplerBuilder,
     coords: Coords,
+    routine: Option<Routine>,
     /// `None` for `GL_COMBINE`.
     mode: Option<Mode>,
     combiner: Combiner,
@@ -97,6 +98,7 @@ pub fn translate(translator: &mut Translator, block: &Node) -> Vec<Stage> {
         alias: block.name().into_owned(),
         sampler: SamplerBuilder::default(),
         coords: Coords::default(),
+        routine: None,
         mode: Some(Mode::Modulate),
         combiner: Combiner::default(),
         constant: None,
@@ -153,6 +155,7 @@ impl Builder {
             }
             "gl_target" => self.texture.kind = values.gl()?,
             "gl_format" => self.texture.format = Some(values.gl()?),
+            "gl_lookup" => self.routine = Some(routine(values)?),
             "texture_alias" => self.alias = values.name()?.text().into_owned(),
             _ => return Ok(false),
         }
@@ -295,7 +298,7 @@ impl Builder {
             let texture = Texture { files: self.files.into_iter().map(|(name, _)| name).collect(), ..self.texture };
             let sampler =
                 Sampler { compare: self.sampler.compares.then_some(self.sampler.compare), ..self.sampler.sampler };
-            stage.input = Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords }));
+            stage.input = Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords, routine: self.routine }));
         } else if stage.combiner().rgb.args().iter().any(|arg| arg.source == Source::Texture)
             && !translator.is_abstract
             && translator.needs_engine.is_none()
@@ -313,6 +316,17 @@ impl Builder {
         let holder = Stage { name: "manual value".into(), number: Some(number), env, ..Stage::default() };
         vec![holder, Stage { number: Some(number), ..stage }]
     }
+}
+
+/// `FILE [A [B [C [D]]]]`.
+fn routine(values: &mut Values) -> Read<Routine> {
+    let word = values.name()?;
+    let mut routine = Routine { file: word.text().into_owned(), values: Vec4::ZERO, source: "".into() };
+    for value in routine.values.as_mut() {
+        *value = values.optional(Values::number)?.unwrap_or(0.0);
+    }
+    let fault = || Diagnostic::error("unknown-value", "this is not `NAME.glsl`, after the function that it defines");
+    if routine.name().is_some() { Ok(routine) } else { Err(fault().at(&word.place)) }
 }
 
 /// `FUNCTION [SOURCE [OPERAND]]...`. Whatever is left out keeps GL's initial value.

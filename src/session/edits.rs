@@ -70,8 +70,8 @@ impl Edits {
         }
     }
 
-    /// Lays the edits over a document whose materials are fresh from their files.
-    pub fn restore(&mut self, document: &mut Document) {
+    /// Lays the edits over a document whose materials are fresh from their files. Tells whether there are any.
+    pub fn restore(&mut self, document: &mut Document) -> bool {
         for index in 0..document.materials.len() {
             let key = key(document, index);
             if let Some(original) =
@@ -81,8 +81,6 @@ impl Edits {
                 document.materials[index] = self.current.get(&key).unwrap_or(original).clone();
             }
         }
-        if !self.current.is_empty() {
-            document.bind();
-        }
+        (!self.current.is_empty()).then(|| document.bind()).is_some()
     }
 }

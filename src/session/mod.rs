@@ -10,7 +10,6 @@ pub use compare::{AMPLIFICATION, Comparison, Pairing};
 pub use selection::Selection;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use glam::{Vec2, Vec3};
 
@@ -18,6 +17,7 @@ use crate::diagnostic::{Diagnostic, SourceFile};
 use crate::document::{Document, Options};
 use crate::frame::Settings;
 use crate::gl::{Counts, Precision, Target};
+use crate::lesson::{controls, course};
 use crate::material::Material;
 use crate::scene::shapes::Shape;
 use crate::scene::walk::{self, Motion, Walker};
@@ -38,6 +38,10 @@ pub enum Action {
     TogglePlaying,
     Screenshot,
     Open(PathBuf),
+    /// Open the next lesson (1), or the one before (-1).
+    Turn(isize),
+    /// Give the lesson's control with this index a value.
+    Control(usize, controls::Value),
     /// These files have changed on the disk.
     Reload(Vec<PathBuf>),
     /// Preview the script's definition with this index.
@@ -98,6 +102,10 @@ pub struct Session {
     pub has_quit: bool,
     /// Counts every change of what is drawn apart from the view, so that caches know when to renew.
     pub revision: u64,
+    /// Counts the stagings of lessons, which come as often as frames.
+    stagings: u64,
+    /// The lessons to move through, and the index of the one that is open.
+    pub course: (Vec<course::Entry>, Option<usize>),
 }
 
 /// The camera that a window starts with. On a stage it steps back, to leave room around the shape.
@@ -114,6 +122,8 @@ impl Session {
         let (counts, failure, import_findings, changed, edits) = Default::default();
         let mut session = Self {
             diagnostics: viewer.diagnostics(),
+            course: course::around(&viewer.document.path),
+            stagings: 0,
             viewer,
             camera,
             start: camera,
@@ -153,7 +163,36 @@ impl Session {
     }
 
     pub fn has_animation(&self) -> bool {
-        self.viewer.prepared.recipes.iter().any(|recipe| recipe.material.is_animated())
+        self.viewer.document.lesson.as_ref().is_some_and(|lesson| lesson.is_animated())
+            || self.viewer.prepared.recipes.iter().any(|recipe| recipe.material.is_animated())
+    }
+
+    /// The table of the lesson that is open.
+    pub fn figures(&self) -> Vec<[String; 2]> {
+        self.viewer.figures(&self.counts, self.frame_ms)
+    }
+
+    /// What lies `step` lessons on. The room comes before the first of its course.
+    pub fn neighbour(&self, step: isize) -> Option<PathBuf> {
+        let (entries, own) = &self.course;
+        match own.map_or(0, |own| own + 1).checked_add_signed(step)? {
+            0 => entries[0].path.starts_with(course::COURSE).then(|| crate::document::ROOM.into()),
+            number => entries.get(number - 1).map(|entry| entry.path.clone()),
+        }
+    }
+
+    /// Stages the lesson for the frame to come. If that fails, the last good scene stays.
+    fn stage(&mut self, size: [u32; 2]) {
+        match self.viewer.look(&self.camera, size, self.time) {
+            Ok((_, false)) => return,
+            Ok(_) => self.failure.retain(|finding| finding.code != "lesson"),
+            Err(error) => self.failure = vec![Diagnostic::error("lesson", error.to_string())],
+        }
+        if self.edits.restore(&mut self.viewer.document) {
+            self.viewer.refresh();
+        }
+        self.selection.take_if(|selection| selection.material >= self.viewer.document.materials.len());
+        (self.diagnostics, self.stagings) = (self.viewer.diagnostics(), self.stagings + 1);
     }
 
     /// Lets `seconds` pass while the keys ask for `motion`.
@@ -202,18 +241,17 @@ impl Session {
                 Target::new(self.viewer.gl(), size, Precision::Picture(self.samples))?
             }
         };
-        let (view, mut has_drawn) = (self.view(size), std::mem::take(&mut self.is_stale));
+        let mut has_drawn = std::mem::take(&mut self.is_stale);
+        has_drawn.then(|| self.stage(size));
+        let (view, revision) = (self.view(size), self.revision + self.stagings);
         if has_drawn {
-            let start = Instant::now();
-            self.counts = self.viewer.draw(&view, &picture)?;
-            self.viewer.renderer.finish();
-            self.frame_ms = start.elapsed().as_secs_f32() * 1000.0;
+            (self.counts, self.frame_ms) = self.viewer.draw_timed(&view, &picture)?;
             if let Some(comparison) = &mut self.comparison {
-                comparison.draw(&mut self.viewer, &view, size, self.revision)?;
+                comparison.draw(&mut self.viewer, &view, size, revision)?;
             }
         }
         if let Some(selection) = self.selection.as_mut().filter(|_| !is_busy) {
-            has_drawn |= selection.update(&mut self.viewer, &view, &picture, self.revision)?;
+            has_drawn |= selection.update(&mut self.viewer, &view, &picture, revision)?;
         }
         self.picture = Some(picture);
         Ok(has_drawn)
@@ -231,6 +269,9 @@ impl Session {
 
     /// Carries `action` out, or asks first if something could be lost.
     pub fn apply(&mut self, action: Action) {
+        if let Action::Turn(step) = action {
+            return self.neighbour(step).into_iter().for_each(|path| self.apply(Action::Open(path)));
+        }
         let question = match &action {
             Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
                 Some(("Your edits are not saved. The inspector's Edit tab saves them.".into(), "Discard edits"))
@@ -272,9 +313,16 @@ impl Session {
             Action::Open(path) => {
                 let options =
                     Options { resources: self.viewer.document.options.resources.clone(), ..Options::default() };
-                let document = Document::open(&path, options, None)?;
-                self.edits = edits::Edits::default();
+                let library = self.viewer.document.library.built_in();
+                let document = Document::open(&path, options, Some((&library, &[])))?;
+                (self.edits, self.time) = (edits::Edits::default(), 0.0);
                 self.show(document, true)?;
+            }
+            Action::Turn(_) => {}
+            Action::Control(index, value) => {
+                let lesson = self.viewer.document.lesson.as_mut();
+                lesson.and_then(|lesson| lesson.controls.get_mut(index)).into_iter().for_each(|own| own.value = value.clone());
+                self.walker = None;
             }
             Action::Reload(changed) => self.reload(changed)?,
             Action::Choose(definition) => {
@@ -316,6 +364,7 @@ impl Session {
 
     fn show(&mut self, mut document: Document, is_new_scene: bool) -> Result<()> {
         self.edits.restore(&mut document);
+        self.course = course::around(&document.path);
         let is_same_geometry = !is_new_scene && document.scene.objects == self.viewer.document.scene.objects;
         self.viewer.replace(document)?;
         if !is_same_geometry {
@@ -335,8 +384,11 @@ impl Session {
         let old = &self.viewer.document;
         let open = |options| Document::open(&old.path, options, Some((&old.library, &self.changed)));
         // The material on show may have been renamed.
-        let document =
-            open(old.options.clone()).or_else(|_| open(Options { material: None, ..old.options.clone() }))?;
+        let options = Options { controls: Vec::new(), ..old.options.clone() };
+        let mut document = open(options.clone()).or_else(|_| open(Options { material: None, ..options }))?;
+        if let Some((new, old)) = document.lesson.as_mut().zip(old.lesson.as_ref()) {
+            new.take_values_from(old);
+        }
         let is_new = |finding: &Diagnostic| !self.diagnostics.iter().any(|known| known.message == finding.message);
         let has_stand_in =
             |finding: &Diagnostic| ["missing-texture", "needs-engine", "missing-uv-set"].contains(&finding.code);

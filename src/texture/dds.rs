@@ -33,7 +33,7 @@ pub fn decode(bytes: &[u8]) -> Result<Image, String> {
     }
     let longest = size[0].max(size[1]).max(if kind == Kind::D3 { layers } else { 1 });
     let count = header.mip_map_count.unwrap_or(1).clamp(1, longest.ilog2() + 1) as usize;
-    let mut image = Image { kind, size, format, levels: vec![Vec::new(); count] };
+    let mut image = Image { kind, size, format, levels: vec![Vec::new(); count], native: None };
     let mut data = dds.data.as_slice();
     // A volume stores level after level; cubes and arrays store each layer with all its levels.
     for _ in 0..if kind == Kind::D3 { 1 } else { layers } {

@@ -11,7 +11,7 @@ use super::{Image, STAND_IN, stand_in};
 use crate::diagnostic::Diagnostic;
 use crate::files;
 use crate::finder::Finder;
-use crate::material::{Format, Kind, Material, Texture};
+use crate::material::{Format, Kind, Lookup, Material, Mode, Pass, Routine, Stage, Texture};
 use crate::names::Choice;
 
 /// Why a texture shows the placeholder.
@@ -69,6 +69,8 @@ pub struct Library {
     embedded: HashMap<String, Arc<[u8]>>,
     decoded: HashMap<Location, Result<Arc<Image>, String>>,
     built: HashMap<Recipe, Result<Arc<Image>, TextureFault>>,
+    /// The text of each lookup function's file.
+    routines: HashMap<String, Result<Arc<str>, TextureFault>>,
 }
 
 /// The names that the six faces of the cube map `name` can have, in GL's order.
@@ -87,9 +89,42 @@ impl Library {
     /// Makes `image` known as `name`, unless that name is in use.
     pub fn provide(&mut self, name: &str, image: impl FnOnce() -> Image) {
         if self.locate(name).is_none() {
-            self.embedded.insert(name.into(), Arc::from([]));
-            self.decoded.insert(Location::Embedded(name.into()), Ok(Arc::new(image())));
+            self.set(name, Arc::new(image()));
         }
+    }
+
+    /// Makes `image` known as `name`, in place of whatever was.
+    pub fn set(&mut self, name: &str, image: Arc<Image>) {
+        self.embedded.insert(name.into(), Arc::from([]));
+        let before = self.decoded.insert(Location::Embedded(name.into()), Ok(image.clone()));
+        if !matches!(before, Some(Ok(before)) if Arc::ptr_eq(&before, &image)) {
+            self.built.retain(|recipe, _| recipe.names.iter().all(|own| own != name));
+        }
+    }
+
+    /// Whether `name` was provided, and so has no file.
+    pub fn is_provided(&self, name: &str) -> bool {
+        self.embedded.get(name).is_some_and(|bytes| bytes.is_empty())
+    }
+
+    /// The image that `name` stands for, or why there is none.
+    pub fn image(&mut self, name: &str, kind: Kind) -> Result<Arc<Image>, String> {
+        let lookup = Lookup { texture: Texture { kind, ..Texture::named(name) }, ..Lookup::named(name) };
+        let stage = Stage::new(lookup, Mode::Replace);
+        let mut bound = self.bind(&[Material::single(name, Pass::of([stage]))]).remove(0);
+        bound.faults.pop().map_or_else(|| Ok(bound.images[0][0][0].clone()), |fault| Err(fault.message))
+    }
+
+    /// Where the file of a lookup function is: among the textures, or else built in.
+    pub fn routine_file(&self, name: &str) -> Option<PathBuf> {
+        let built_in = || self.finder.find(&format!("{}/lookups/{name}", files::BUILT_IN));
+        self.finder.find(name).or_else(built_in).map(|found| found.path)
+    }
+
+    fn read_routine(&self, name: &str) -> Result<Arc<str>, TextureFault> {
+        let fault = |is_missing, message| TextureFault { name: name.into(), is_missing, message };
+        let path = self.routine_file(name).ok_or_else(|| fault(true, format!("the function `{name}` was not found")))?;
+        files::read_text(&path).map(Into::into).map_err(|error| fault(false, error.to_string()))
     }
 
     /// Takes over the images that `earlier` has decoded, except for the files that have `changed`.
@@ -97,6 +132,14 @@ impl Library {
         let is_current = |location: &Location| matches!(location, Location::File(path) if !changed(path));
         let current = earlier.decoded.iter().filter(|(location, image)| image.is_ok() && is_current(location));
         self.decoded.extend(current.map(|(location, image)| (location.clone(), image.clone())));
+    }
+
+    /// A library of only its built-in images, which cannot change.
+    #[must_use]
+    pub fn built_in(&self) -> Self {
+        let mut library = Self::default();
+        library.inherit(self, |path| !path.starts_with(files::BUILT_IN));
+        library
     }
 
     /// The finder that it asks.
@@ -174,6 +217,11 @@ impl Library {
                 self.built.insert(recipe, image);
             }
         }
+        for routine in materials.iter().flat_map(Material::lookups).flat_map(|lookup| &lookup.routine) {
+            if !self.routines.contains_key(&routine.file) {
+                self.routines.insert(routine.file.clone(), self.read_routine(&routine.file));
+            }
+        }
         materials.iter().map(|material| self.bound(material)).collect()
     }
 
@@ -213,10 +261,12 @@ impl Library {
 
     fn bound(&self, material: &Material) -> Bound {
         let (mut material, mut faults) = (material.clone(), Vec::new());
-        let mut frames_of = |texture: &mut Texture| {
+        let mut frames_of = |Lookup { texture, routine, .. }: &mut Lookup| {
             let mut frames = Vec::new();
+            let source = routine.as_ref().map(|routine| self.routines[&routine.file].clone()).transpose();
+            *routine = routine.take().zip(source.clone().ok().flatten()).map(|(own, source)| Routine { source, ..own });
             for recipe in Self::recipes(texture) {
-                frames.push(self.built[&recipe].clone().unwrap_or_else(|fault| {
+                frames.push(source.clone().and(self.built[&recipe].clone()).unwrap_or_else(|fault| {
                     faults.push(fault);
                     placeholder(texture.kind)
                 }));
@@ -239,7 +289,7 @@ impl Library {
         for pass in &mut material.passes {
             let lookups = pass.stages.iter_mut().map(|stage| stage.lookup_mut());
             images.push(
-                lookups.map(|lookup| lookup.map(|lookup| frames_of(&mut lookup.texture)).unwrap_or_default()).collect(),
+                lookups.map(|lookup| lookup.map(&mut frames_of).unwrap_or_default()).collect(),
             );
         }
         Bound { material, images, faults }

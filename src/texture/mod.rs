@@ -1,5 +1,7 @@
 //! Images: decoding them, their mip levels, and finding those that materials name.
 
+pub mod blocks;
+pub mod cube;
 mod dds;
 mod library;
 mod stand_in;
@@ -26,13 +28,36 @@ pub struct Image {
     pub format: Format,
     /// From the full size down, each with its layers one after another.
     pub levels: Vec<Vec<u8>>,
+    /// The form in which the driver is given its one level, if it can take that.
+    pub native: Option<Native>,
+}
+
+/// A form of a 2D image other than RGBA bytes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Native {
+    /// Compressed.
+    Blocks(blocks::Codec, Vec<u8>),
+    /// Depths, finer than the red channel has them.
+    Depths(Vec<u16>),
+    /// Bytes in this source format of `glTexImage2D`.
+    Source(crate::names::Name, Vec<u8>),
 }
 
 impl Image {
     /// A 2D image with all its mip levels.
     pub fn flat(texels: RgbaImage, format: Format) -> Self {
-        let size = [texels.width(), texels.height(), 1];
-        Self { kind: Kind::D2, size, format, levels: vec![texels.into_raw()] }.with_mips()
+        Self::one_level(texels, format).with_mips()
+    }
+
+    /// A 2D image with no mip levels.
+    pub fn one_level(texels: RgbaImage, format: Format) -> Self {
+        Self::new(Kind::D2, [texels.width(), texels.height(), 1], format, texels.into_raw())
+    }
+
+    /// An image of any shape, with no mip levels.
+    pub fn new(kind: Kind, size: [u32; 3], format: Format, texels: Vec<u8>) -> Self {
+        assert_eq!(texels.len(), size.iter().map(|&side| side as usize).product::<usize>() * 4);
+        Self { kind, size, format, levels: vec![texels], native: None }
     }
 
     /// Decodes a file, telling its format by content and then by `suffix`.
@@ -78,7 +103,7 @@ impl Image {
 
     /// Adds mip levels down to one texel.
     #[must_use]
-    fn with_mips(mut self) -> Self {
+    pub fn with_mips(mut self) -> Self {
         loop {
             let last = self.levels.len() - 1;
             let (from, to) = (self.level_size(last), self.level_size(last + 1));
@@ -102,21 +127,21 @@ impl Image {
         let format =
             if layers.iter().all(|layer| layer.format == layers[0].format) { layers[0].format } else { Format::Rgba };
         let base = layers.iter().map(|layer| layer.levels[0].as_slice()).collect::<Vec<_>>().concat();
-        Ok(Self { kind, size, format, levels: vec![base] }.with_mips())
+        Ok(Self::new(kind, size, format, base).with_mips())
     }
 
     /// The top row, as a 1D texture.
     #[must_use]
     fn top_row(&self) -> Self {
-        let levels = vec![self.levels[0][..self.size[0] as usize * 4].to_vec()];
-        Self { kind: Kind::D1, size: [self.size[0], 1, 1], format: self.format, levels }.with_mips()
+        let row = self.levels[0][..self.size[0] as usize * 4].to_vec();
+        Self::new(Kind::D1, [self.size[0], 1, 1], self.format, row).with_mips()
     }
 
     /// The image with `change` applied to every texel.
     #[must_use]
     fn mapped(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
-        let levels = vec![self.levels[0].as_chunks().0.iter().flat_map(|&texel| change(texel)).collect()];
-        Self { levels, ..*self }.with_mips()
+        let texels = self.levels[0].as_chunks().0.iter().flat_map(|&texel| change(texel)).collect();
+        Self::new(self.kind, self.size, self.format, texels).with_mips()
     }
 
     /// The image with its sRGB values turned into linear light.
@@ -153,7 +178,7 @@ impl From<DynamicImage> for Image {
     }
 }
 
-fn check_size(size: [u32; 3]) -> Result<[u32; 3], String> {
+pub(crate) fn check_size(size: [u32; 3]) -> Result<[u32; 3], String> {
     let fits = size.iter().all(|side| (1..=limits::IMAGE_SIDE).contains(side))
         && size.iter().map(|&side| u64::from(side)).product::<u64>() <= limits::TEXELS;
     let [width, height, depth] = size;
@@ -164,7 +189,7 @@ fn check_size(size: [u32; 3]) -> Result<[u32; 3], String> {
 }
 
 /// A box filter: each new texel is the mean of the old ones that it covers.
-fn shrink(texels: &[u8], from: [u32; 3], to: [u32; 3]) -> Vec<u8> {
+pub(crate) fn shrink(texels: &[u8], from: [u32; 3], to: [u32; 3]) -> Vec<u8> {
     let (from, to) = (from.map(|side| side as usize), to.map(|side| side as usize));
     let covered = |axis: usize, index: usize| index * from[axis] / to[axis]..(index + 1) * from[axis] / to[axis];
     let columns: Vec<_> = (0..to[0]).map(|x| covered(0, x)).collect();

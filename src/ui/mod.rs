@@ -1,6 +1,9 @@
 //! The panels. They read the session and return actions; their own state is only what is open.
 
+mod code;
 mod inspector;
+mod lesson;
+mod markdown;
 mod materials;
 mod overlay;
 #[cfg(test)]
@@ -79,6 +82,10 @@ impl Panels {
                 .default_size(210.0)
                 .size_range(140.0..=420.0)
                 .show(ui, |ui| materials::show(ui, session, &mut self.search, &mut actions));
+        }
+        if let Some(lesson) = &session.viewer.document.lesson {
+            let panel = egui::Panel::left("lesson").default_size(366.0).size_range(280.0..=800.0);
+            panel.show(ui, |ui| lesson::show(ui, session, lesson, &mut actions));
         }
         if self.shows_inspector {
             let panel = egui::Panel::right("inspector").default_size(410.0).size_range(340.0..=900.0);

@@ -11,7 +11,8 @@ use crate::material::StageSet;
 use crate::plan::Backend;
 use crate::session::{Action, Session};
 
-const KEYS: [(&str, &str); 15] = [
+const KEYS: [(&str, &str); 16] = [
+    ("PageDown, PageUp", "the next lesson, and the one before"),
     ("1, 2", "switch the lightmap and the detail"),
     ("0, 3 to 7", "switch the other stages"),
     ("Up, Down, W A S D", "walk; Shift hurries"),
@@ -43,21 +44,25 @@ fn floating(context: &Context, id: &str, area: Rect, anchor: Align2, contents: i
 }
 
 pub fn show(context: &Context, area: Rect, session: &Session, panels: &mut Panels, actions: &mut Vec<Action>) {
-    floating(context, "stages", area, Align2::LEFT_TOP, |ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        let mut settings = session.viewer.settings;
-        stages(ui, session, &mut settings);
-        figures(ui, session, &mut settings);
-        actions.extend((settings != session.viewer.settings).then_some(Action::Settings(settings)));
-        ui.add_space(2.0);
-        ui.weak(match (panels.is_captured, session.viewer.document.is_stage(), session.is_flying) {
-            (true, ..) => "Esc lets the pointer go",
-            (_, true, _) => "Drag to turn, scroll to zoom",
-            (.., true) => "Arrows fly, dragging looks",
-            _ => "Arrows walk, dragging looks",
+    // A lesson has all this in its own panel.
+    if session.viewer.document.lesson.is_none() {
+        floating(context, "stages", area, Align2::LEFT_TOP, |ui| {
+            switches(ui, session, actions);
+            ui.add_space(2.0);
+            ui.weak(match (panels.is_captured, session.viewer.document.is_stage(), session.is_flying) {
+                (true, ..) => "Esc lets the pointer go",
+                (_, true, _) => "Drag to turn, scroll to zoom",
+                (.., true) => "Arrows fly, dragging looks",
+                _ => "Arrows walk, dragging looks",
+            });
+            ui.weak("Click to inspect, H for help");
+            ui.add_space(4.0);
+            ui.horizontal(|ui| {
+                super::lesson::menu(ui, RichText::new("Lessons").color(ACCENT).size(14.0), session, actions);
+                ui.weak("or PageDown");
+            });
         });
-        ui.weak("Click to inspect, H for help");
-    });
+    }
     messages(context, area, session);
     if panels.shows_help {
         floating(context, "help", area, Align2::CENTER_CENTER, help);
@@ -71,6 +76,15 @@ pub fn show(context: &Context, area: Rect, session: &Session, panels: &mut Panel
             });
         });
     }
+}
+
+/// The stages, the backend and the units, and what a frame takes.
+pub fn switches(ui: &mut Ui, session: &Session, actions: &mut Vec<Action>) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    let mut settings = session.viewer.settings;
+    stages(ui, session, &mut settings);
+    figures(ui, session, &mut settings);
+    actions.extend((settings != session.viewer.settings).then_some(Action::Settings(settings)));
 }
 
 fn stages(ui: &mut Ui, session: &Session, settings: &mut Settings) {
@@ -114,7 +128,7 @@ fn stages(ui: &mut Ui, session: &Session, settings: &mut Settings) {
 fn figures(ui: &mut Ui, session: &Session, settings: &mut Settings) {
     let (driver, recipes) = (session.viewer.driver(), &session.viewer.prepared.recipes);
     let limit = driver.units(settings.backend).unwrap_or(0);
-    Grid::new("figures").min_col_width(0.0).spacing([8.0, 2.0]).show(ui, |ui| {
+    Grid::new("driver").min_col_width(0.0).spacing([8.0, 2.0]).show(ui, |ui| {
         let mut row = |key: &str, name: &str, contents: &mut dyn FnMut(&mut Ui)| {
             ui.label(RichText::new(key).color(ACCENT).strong());
             ui.weak(name);
@@ -186,5 +200,5 @@ fn help(ui: &mut Ui) {
         }
     });
     ui.add_space(6.0);
-    ui.weak("Drop a .material, .gltf, .glb or .obj file on the window to open it.");
+    ui.weak("Drop a .material, .gltf, .glb or .obj file, or a lesson's folder, on the window to open it.");
 }

@@ -132,7 +132,7 @@ impl Writer {
         json!({"attributes": attributes, "indices": self.accessor(&mesh.indices, "SCALAR"), "material": material})
     }
 
-    fn reference(&mut self, Lookup { texture, sampler, coords }: &Lookup) -> Value {
+    fn reference(&mut self, Lookup { texture, sampler, coords, .. }: &Lookup) -> Value {
         let uri: Vec<_> = texture.files[0].split('/').map(files::safe_name).collect();
         let source = self.intern("images", json!({"uri": uri.join("/")}));
         let [s, t, _] = sampler.wrap.map(|wrap| wrap.gl().value);

@@ -80,6 +80,8 @@ impl Pictures {
             texture,
             if stage.combiner().reads(Source::Constant) { Color32::from_rgb(r, g, b) } else { crate::ui::PANEL },
         );
+        // Where a lookup function goes in the image is its own affair.
+        let sample = sample.filter(|_| stage.lookup().is_some_and(|lookup| lookup.routine.is_none()));
         sample.into_iter().for_each(|Sample { place: (_, at), .. }| {
             widgets::mark(ui.painter(), response.rect.lerp_inside(vec2(at.x, at.y)), 4.0)
         });

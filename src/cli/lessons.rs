@@ -1,0 +1,29 @@
+//! `multitex lessons`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Verdict, args, output};
+use crate::Error;
+use crate::lesson::course;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder with a lesson in each of its folders [default: the built-in course]
+    #[arg(value_parser = args::folder)]
+    folder: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Verdict {
+    let folder = args.folder.as_deref().unwrap_or(Path::new(course::COURSE));
+    let (entries, faults) = course::list(folder);
+    if entries.is_empty() && faults.is_empty() {
+        return Err(Error::content(folder, "none of its folders has a lesson.toml"));
+    }
+    let width = entries.iter().map(|entry| entry.name().chars().count()).max().unwrap_or(0);
+    for entry in &entries {
+        let about = &entry.about;
+        output::result(format!("{:width$}  {}", entry.name(), if about.summary.is_empty() { &about.title } else { &about.summary }))?;
+    }
+    faults.iter().for_each(|fault| output::message(format!("error: {fault}")));
+    Ok(faults.is_empty())
+}

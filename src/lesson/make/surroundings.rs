@@ -1,0 +1,90 @@
+//! Environment maps. A cube map is left-handed: its +z face shows what lies along the room's -z.
+
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, vec2, vec3};
+
+use super::{Lens, Outcome, Subject, Workshop, painted, sample};
+use crate::colour;
+use crate::material::{Format, Kind};
+use crate::scene::View;
+use crate::texture::{Image, cube};
+
+const MIRROR: Vec3 = vec3(1.0, 1.0, -1.0);
+
+fn from_faces(side: u32, texels: Vec<u8>) -> Image {
+    Image::new(Kind::Cube, [side, side, 6], Format::Rgb, texels).with_mips()
+}
+
+/// The cube map that has `paint` of each direction.
+pub fn cube_of(side: u32, paint: impl Fn(Vec3) -> Vec4 + Sync) -> Image {
+    from_faces(side, (0..6).flat_map(|face| painted([side; 2], |at| paint(cube::point(face, at))).into_raw()).collect())
+}
+
+pub fn capture(subject: &Subject, at: Vec3, side: u32, workshop: &mut Workshop) -> Outcome<Image> {
+    let square = Lens { from: at, to: at - Vec3::Z, fov: 90.0 }.view(&workshop.moment.view);
+    let views = cube::FACES.map(|axes| {
+        let [ahead, right, down] = axes.map(|axis| axis * MIRROR);
+        let turn = Mat3::from_cols(right, -down, -ahead).transpose();
+        View { to_eye: Mat4::from_mat3(turn) * Mat4::from_translation(-at), ..square }
+    });
+    let faces: Vec<_> = workshop.shoot(subject, &views, [side; 2])?.into_iter().map(|shot| shot.picture.into_raw()).collect();
+    Ok(from_faces(side, faces.concat()))
+}
+
+fn towards(cube: &Image, way: Vec3) -> Vec4 {
+    let (face, at) = cube::place(way);
+    sample(cube, 0, face, at)
+}
+
+/// The four sides in a row, with the top above the front and the bottom below it.
+pub fn unfolded(cube: &Image) -> Image {
+    let picture = painted([4 * cube.size[0], 3 * cube.size[0]], |at| {
+        let place = at * vec2(4.0, 3.0);
+        let face = match (place.x as usize, place.y as usize) {
+            (column, 1) => [1, 4, 0, 5][column],
+            (1, row) => 2 + row as u32 / 2,
+            _ => return Vec4::ZERO,
+        };
+        sample(cube, 0, face, place.fract()).with_w(1.0)
+    });
+    Image::flat(picture, Format::Rgba)
+}
+
+/// An image whose point `at`, from -1 to 1 with y up, is `paint(at)`.
+fn disc(side: u32, paint: impl Fn(Vec2) -> Vec4 + Sync) -> Image {
+    Image::flat(painted([side; 2], |at| paint((2.0 * at - 1.0) * vec2(1.0, -1.0))), Format::Rgb)
+}
+
+/// The ray along -z, mirrored by a unit ball at the point that is seen at `at`.
+fn mirrored(at: Vec2) -> Vec3 {
+    let at = at.clamp_length_max(1.0);
+    Vec3::NEG_Z.reflect(at.extend((1.0 - at.length_squared()).max(0.0).sqrt()))
+}
+
+pub fn sphere_map(cube: &Image, side: u32) -> Image {
+    disc(side, |at| towards(cube, mirrored(at) * MIRROR))
+}
+
+/// The inverse of `at = (x, y) / (1 ± z)`. Its corners reach into the other half.
+pub fn paraboloid(cube: &Image, side: u32, is_back: bool) -> Image {
+    disc(side, |at| towards(cube, (2.0 * at).extend((1.0 - at.length_squared()) * if is_back { -1.0 } else { 1.0 })))
+}
+
+pub fn highlight(towards: Vec3, shininess: f32) -> Image {
+    let light = towards.normalize_or(Vec3::Z);
+    disc(128, |at| Vec3::splat(mirrored(at).dot(light).max(0.0).powf(shininess)).extend(1.0))
+}
+
+/// The mean of the surroundings' light, weighted by solid angle and by the cosine to the normal.
+pub fn diffuse(cube: &Image) -> Image {
+    let level = cube.level_within(8).unwrap_or(cube.levels.len() - 1);
+    let centres = (0..6 * 64).map(|index| (index / 64, (vec2((index % 8) as f32, (index / 8 % 8) as f32) + 0.5) / 8.0));
+    let patch = |(face, at)| {
+        let point = cube::point(face, at);
+        (point / point.length_squared().powi(2), colour::decode(sample(cube, level, face, at).truncate()))
+    };
+    let patches: Vec<_> = centres.map(patch).collect();
+    cube_of(8, |normal| {
+        let sum: Vec4 = patches.iter().map(|(weighted, light)| light.extend(1.0) * weighted.dot(normal).max(0.0)).sum();
+        colour::encode(sum.truncate() / sum.w).extend(1.0)
+    })
+}

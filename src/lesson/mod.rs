@@ -1,0 +1,253 @@
+//! Lessons. One is a folder of data: `lesson.toml` names it and its controls, `lesson.md` is its page,
+//! and `scene.toml` and `lesson.material` are templates for an exhibit in the room.
+//!
+//! A lesson is *staged* whenever something that its templates read has changed. That gives an
+//! ordinary scene with ordinary materials, so the backends and the inspector need know nothing of it.
+
+pub mod controls;
+pub mod course;
+pub mod figures;
+mod layout;
+mod lettering;
+mod make;
+mod measure;
+mod memo;
+mod set;
+mod shapes;
+mod studio;
+mod template;
+
+pub use set::Subject;
+pub use studio::{Shot, Studio};
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use self::controls::Control;
+use self::layout::{Exhibit, Layout};
+use self::memo::{Inputs, Memo};
+use self::set::Set;
+use self::studio::Workshop;
+use self::template::{Scope, Template};
+use crate::finder::Finder;
+use crate::frame::Settings;
+use crate::material::Material;
+use crate::scene::{self, Bounds, Light, Lights, Mesh, Scene, View};
+use crate::script::Script;
+use crate::texture::Library;
+use crate::{Error, Result, diagnostic, files, limits};
+
+/// Daylight from the room's windows, and its lamps from the other side.
+const LIGHTS: Lights = Lights {
+    ambient: Vec3::new(0.42, 0.37, 0.34),
+    lights: [
+        Light { towards: Vec3::new(-3.0 / 7.0, 6.0 / 7.0, 2.0 / 7.0), colour: Vec3::new(0.62, 0.6, 0.56) },
+        Light { towards: Vec3::new(4.0 / 9.0, 1.0 / 9.0, 8.0 / 9.0), colour: Vec3::new(0.3, 0.25, 0.2) },
+    ],
+    follow_camera: false,
+};
+
+/// What a lesson is staged for, besides its controls.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub view: View,
+    pub size: [u32; 2],
+    pub settings: Settings,
+}
+
+/// A lesson's scene at one moment.
+pub struct Staged {
+    pub scene: Scene,
+    pub materials: Vec<Material>,
+    pub script: Script,
+    /// For each material, the index of its definition in the script.
+    pub definitions: Vec<Option<usize>>,
+}
+
+pub struct Lesson {
+    pub about: course::About,
+    pub controls: Vec<Control>,
+    /// Markdown.
+    pub page: String,
+    /// The page's table. It still has the names of a frame's figures in it.
+    pub rows: Vec<[String; 2]>,
+    pub lights: Lights,
+    /// The files that it was read from.
+    pub files: Vec<PathBuf>,
+    templates: [Template; 2],
+    edits: Option<Script>,
+    /// The room, with the materials of the furniture.
+    room: Set,
+    models: HashMap<String, Mesh>,
+    lettering: lettering::Lettering,
+    textures: Memo<make::Make, make::Made>,
+    measures: Memo<measure::Measure, figures::Figures>,
+    /// What it was last staged with, if that was in a studio.
+    staged: Option<(Vec<Control>, Arc<Scope>)>,
+}
+
+/// A template's text, for faults that point into it.
+struct Source(PathBuf, String);
+
+impl Source {
+    fn fault<T>(&self, item: &toml::Spanned<T>) -> impl FnOnce(String) -> Error {
+        let offset = item.span().start;
+        move |cause| files::fault_at(&self.0, &self.1, offset, cause)
+    }
+}
+
+impl Lesson {
+    /// Reads the lesson whose `lesson.toml` is at `path`, to be staged in `room`. The materials of the
+    /// script `edits` replace its own.
+    pub fn open(path: &Path, room: Scene, materials: Vec<Material>, edits: Option<&Path>) -> Result<Self> {
+        let files = ["lesson.md", "scene.toml", "lesson.material"].map(|name| path.with_file_name(name));
+        let (about, mut room) = (course::About::read(path)?, Set::new(room, materials));
+        let furniture = Script::read(&Path::new(course::COURSE).join("furniture.material"), &Finder::default())?;
+        furniture.definitions.into_iter().for_each(|definition| _ = room.define(definition.material));
+        let (rows, models, lettering, textures, measures) = Default::default();
+        Ok(Self {
+            controls: about.controls.iter().map(|control| control.get_ref().clone()).collect(),
+            about,
+            page: if files::exists(&files[0]) { files::read_text(&files[0])? } else { String::new() },
+            lights: LIGHTS,
+            templates: [Template::read(&files[1])?, Template::read(&files[2])?],
+            files: files.into_iter().chain(edits.map(Path::to_owned)).collect(),
+            edits: edits.map(|path| Script::read(path, &Finder::default().around(path))).transpose()?,
+            staged: None,
+            rows,
+            room,
+            models,
+            lettering,
+            textures,
+            measures,
+        })
+    }
+
+    /// Sets the controls that were moved in `earlier`, as far as they still exist and can have those values.
+    pub fn take_values_from(&mut self, earlier: &Self) {
+        for (moved, _) in earlier.controls.iter().zip(&earlier.about.controls).filter(|(now, first)| *now != first.get_ref()) {
+            controls::set(&mut self.controls, &moved.name, &moved.value.to_string()).ok();
+        }
+    }
+
+    /// The box around the room.
+    pub fn room_bounds(&self) -> Bounds {
+        self.room.scene.bounds()
+    }
+
+    /// Whether it is staged anew as time passes.
+    pub fn is_animated(&self) -> bool {
+        self.staged.as_ref().is_some_and(|(_, scope)| scope.is_animated())
+    }
+
+    /// Whether staging it for `moment` would change nothing.
+    pub fn holds_at(&self, moment: &Moment) -> bool {
+        let holds = |(controls, scope): &(Vec<Control>, Arc<Scope>)| *controls == self.controls && scope.holds_at(moment);
+        self.staged.as_ref().is_some_and(holds)
+    }
+
+    /// Puts its scene together, and gives `library` the textures that it makes.
+    pub fn stage(&mut self, library: &mut Library, moment: &Moment, studio: Option<&mut dyn Studio>) -> Result<Staged> {
+        let scope = Scope::new(&self.controls, *moment);
+        let (name, text) = self.templates[0].render(&scope)?;
+        let (layout, source): (Layout, _) = (files::parse_toml(&name, &text)?, Source(name, text));
+        let (name, text) = self.templates[1].render(&scope)?;
+        let mut script = Script::parse(&name, text, library.finder());
+        self.edits.iter().for_each(|edits| script.definitions.extend(edits.definitions.iter().cloned()));
+        self.edits.iter().for_each(|edits| script.diagnostics.extend(edits.diagnostics.iter().cloned()));
+        let mut set = self.room.clone();
+        let indices: Vec<_> = script.definitions.iter().map(|definition| set.define(definition.material.clone())).collect();
+        self.furnish(&mut set, &layout, &source, library.finder())?;
+        self.lights.lights[0].towards = layout.light.and_then(Vec3::try_normalize).unwrap_or(LIGHTS.lights[0].towards);
+        let moment = Moment { view: View { lights: self.lights, ..moment.view }, ..*moment };
+        let mut workshop = Workshop { set: &set, library, moment: &moment, studio };
+        let known = self.work(&layout, &source, &mut workshop)?;
+        let mut fill = |text: &str| figures::fill(text, |name| figures::find(name, &known, &mut workshop));
+        let mut labels = set.labels.clone();
+        let labelled = layout.exhibits.iter().filter(|exhibit| !exhibit.get_ref().label.is_empty());
+        for (label, exhibit) in labels.iter_mut().zip(labelled) {
+            label.text = fill(&label.text).map_err(source.fault(exhibit))?;
+        }
+        for label in &layout.labels {
+            let text = fill(&label.get_ref().text).map_err(source.fault(label))?;
+            labels.push(layout::Label { text, ..label.get_ref().clone() });
+        }
+        let row = |row: &toml::Spanned<[String; 2]>| {
+            let [name, value] = row.get_ref().each_ref().map(|text| fill(text));
+            name.and_then(|name| Ok([name, value?])).map_err(source.fault(row))
+        };
+        self.rows = layout.figures.iter().map(row).collect::<Result<_>>()?;
+        if self.textures.is_animated() {
+            scope.read_time();
+        }
+        self.staged = workshop.studio.is_some().then(|| (self.controls.clone(), scope));
+        set.labels = labels;
+        set.letter(&mut self.lettering).map_err(|cause| Error::content(&source.0, cause))?;
+        library.set("<lettering>", self.lettering.atlas.clone());
+        let mut definitions = vec![None; set.materials.len()];
+        indices.into_iter().enumerate().for_each(|(definition, material)| definitions[material] = Some(definition));
+        Ok(Staged { scene: Scene { camera: Some(self.about.camera()), ..set.scene }, materials: set.materials, script, definitions })
+    }
+
+    /// Puts the exhibits into `set`.
+    fn furnish(&mut self, set: &mut Set, layout: &Layout, source: &Source, finder: &Finder) -> Result<()> {
+        let counts = [layout.exhibits.len(), layout.boards.len(), layout.labels.len(), layout.textures.len(), layout.measures.len()];
+        if counts.into_iter().any(|count| count > limits::EXHIBITS) {
+            return Err(Error::content(&source.0, format!("a lesson may have {} of each thing", limits::EXHIBITS)));
+        }
+        layout.hide_room.then(|| set.hide_room());
+        set.scene.submission = layout.submission;
+        layout.boards.iter().try_for_each(|board| set.board(board)).map_err(|cause| Error::content(&source.0, cause))?;
+        for exhibit in &layout.exhibits {
+            let placed = self.shape(exhibit.get_ref(), finder).and_then(|mesh| set.exhibit(exhibit.get_ref(), mesh));
+            placed.map_err(source.fault(exhibit))?;
+        }
+        let opaque = set.materials.iter_mut().flat_map(|material| &mut material.passes).filter(|pass| pass.raster.blend.is_opaque());
+        opaque.for_each(|pass| pass.fog = pass.fog.or(layout.fog.map(Into::into)));
+        Ok(())
+    }
+
+    /// The mesh of an exhibit. A model is brought to unit size, as the built-in shapes have it.
+    fn shape(&mut self, exhibit: &Exhibit, finder: &Finder) -> std::result::Result<Mesh, String> {
+        if let Some(mesh) = shapes::built_in(exhibit).or_else(|| self.models.get(&exhibit.shape).cloned()) {
+            return Ok(mesh);
+        }
+        let unknown = || format!("`{}` is no shape and no model file{}", exhibit.shape, diagnostic::hint(&exhibit.shape, &shapes::NAMES));
+        let path = finder.find(&exhibit.shape).ok_or_else(unknown)?.path;
+        let model = scene::read(&path, &finder.around(&path)).map_err(|error| error.to_string())?;
+        let (bounds, mut mesh) = (model.bounds(), model.mesh);
+        let side = (bounds.max - bounds.min).max_element().max(f32::MIN_POSITIVE);
+        mesh.positions.iter_mut().for_each(|position| *position = (*position - bounds.centre()) / side);
+        self.files.push(path);
+        Ok(self.models.entry(exhibit.shape.clone()).or_insert(mesh).clone())
+    }
+
+    /// Makes the textures and takes the measures that are out of date. Returns the figures of all.
+    fn work(&mut self, layout: &Layout, source: &Source, workshop: &mut Workshop) -> Result<BTreeMap<String, String>> {
+        let mut known = BTreeMap::new();
+        let mut note = |owner: &str, figures: &figures::Figures| {
+            known.extend(figures.iter().map(|(name, value)| (format!("{owner}.{name}"), value.clone())));
+        };
+        for texture in &layout.textures {
+            let layout::Named { name, what } = texture.get_ref();
+            let (images, subjects) = what.inputs(workshop).map_err(source.fault(texture))?;
+            let inputs = Inputs::of(&images, &subjects, workshop).with_driver(what.asks_the_driver(), workshop);
+            let made = self.textures.get(name, what, inputs, || what.make(&images, &subjects, workshop));
+            let made = made.map_err(source.fault(texture))?;
+            workshop.library.set(name, made.image.clone());
+            note(name, &made.figures);
+        }
+        let view = self.about.camera().view([1, 1], self.room_bounds(), self.lights, 0.0);
+        for measure in &layout.measures {
+            let layout::Named { name, what } = measure.get_ref();
+            let subjects = what.subjects(workshop).map_err(source.fault(measure))?;
+            let inputs = Inputs::of(&[], &subjects, workshop).at_any_time();
+            let figures = self.measures.get(name, what, inputs, || what.take(subjects, &view, workshop));
+            note(name, figures.map_err(source.fault(measure))?);
+        }
+        Ok(known)
+    }
+}
