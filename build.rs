@@ -10,8 +10,14 @@ use gl_generator::{Api, Fallbacks, Profile, Registry, StructGenerator};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let extensions =
-        ["GL_EXT_texture_filter_anisotropic", "GL_EXT_texture_array", "GL_ARB_seamless_cube_map", "GL_NV_fog_distance", "GL_EXT_texture_compression_s3tc", "GL_3DFX_texture_compression_FXT1"];
+    let extensions = [
+        "GL_EXT_texture_filter_anisotropic",
+        "GL_EXT_texture_array",
+        "GL_ARB_seamless_cube_map",
+        "GL_NV_fog_distance",
+        "GL_EXT_texture_compression_s3tc",
+        "GL_3DFX_texture_compression_FXT1",
+    ];
     let registry = Registry::new(Api::Gl, (2, 1), Profile::Compatibility, Fallbacks::All, extensions);
     registry.write_bindings(StructGenerator, &mut fs::File::create(out.join("legacy.rs"))?)?;
     fs::write(out.join("names.rs"), names(&registry)?)?;

@@ -10,8 +10,8 @@ use crate::diagnostic::{self, Diagnostic};
 use crate::finder::Finder;
 use crate::frame::Settings;
 use crate::lesson::{Lesson, Moment, Staged, Studio, controls, course};
-use crate::plan::Backend;
 use crate::material::{Lookup, Material, MinFilter};
+use crate::plan::Backend;
 use crate::scene::shapes::{self, Shape};
 use crate::scene::{self, Bounds, Camera, Lights, Scene, Surface, View};
 use crate::script::{Definition, Script};
@@ -77,7 +77,9 @@ impl Document {
         let finder = Finder::new(&options.resources).around(path);
         let mut document = match course::locate(path) {
             Some(path) => Self::lesson(&path, options)?,
-            None if !options.controls.is_empty() => return Err(Error::Request("only a lesson has controls to --set".into())),
+            None if !options.controls.is_empty() => {
+                return Err(Error::Request("only a lesson has controls to --set".into()));
+            }
             None if files::suffix(path) == "material" => {
                 Self::preview(path, Script::read(path, &finder)?, Library::new(finder, HashMap::new()), options)?
             }
@@ -90,7 +92,11 @@ impl Document {
                 .inherit(library, |path| changed.iter().any(|changed| changed.file_name() == path.file_name()));
         }
         let (size, settings) = ([1280, 720], Settings::new(Backend::Shader));
-        let view = document.view(&document.scene.camera.unwrap_or(Camera::looking(Vec3::ZERO, Vec3::NEG_Z, Camera::FOV)), size, 0.0);
+        let view = document.view(
+            &document.scene.camera.unwrap_or(Camera::looking(Vec3::ZERO, Vec3::NEG_Z, Camera::FOV)),
+            size,
+            0.0,
+        );
         document.stage(&Moment { view, size, settings }, None)?;
         Ok(document)
     }
@@ -104,7 +110,8 @@ impl Document {
     /// The built-in room, with names for its textures that hold in any document.
     fn room() -> Result<(Scene, Vec<Material>)> {
         let mut room = Self::model(Path::new(ROOM), &Finder::default().around(Path::new(ROOM)), Options::default())?;
-        let names = room.materials.iter_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.texture.files);
+        let names =
+            room.materials.iter_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.texture.files);
         names.for_each(|name| *name = Path::new(ROOM).with_file_name(&*name).to_string_lossy().into_owned());
         Ok((room.scene, room.materials))
     }
@@ -117,7 +124,8 @@ impl Document {
         let (room, materials) = Self::room()?;
         let mut lesson = Lesson::open(path, room, materials, options.script.as_deref())?;
         for (name, value) in &options.controls {
-            controls::set(&mut lesson.controls, name, value).map_err(|cause| Error::Request(format!("{}: {cause}", course::name_of(path))))?;
+            controls::set(&mut lesson.controls, name, value)
+                .map_err(|cause| Error::Request(format!("{}: {cause}", course::name_of(path))))?;
         }
         let scene = Scene { camera: Some(lesson.about.camera()), ..Scene::default() };
         let document = Self::of(path, options, scene, Vec::new(), Library::new(finder, HashMap::new()));

@@ -60,7 +60,13 @@ pub fn below(folder: &Path) -> Vec<PathBuf> {
 /// The folders directly in `folder`.
 pub fn folders_in(folder: &Path) -> Vec<PathBuf> {
     if !folder.starts_with(BUILT_IN) {
-        return fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+        return fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| path.is_dir())
+            .collect();
     }
     let parents = below(folder).into_iter().filter_map(|file| Some(file.parent()?.to_owned()));
     let mut found: Vec<_> = parents.filter(|parent| parent.parent() == Some(folder)).collect();
@@ -181,6 +187,13 @@ pub fn write_numbered(stem: &str, suffix: &str, bytes: &[u8]) -> Result<PathBuf>
 /// A picture as the bytes of a PNG file.
 pub fn png(picture: &RgbImage) -> Vec<u8> {
     encode(&picture.clone().into(), ImageFormat::Png)
+}
+
+/// The same, with an alpha channel unless it is opaque.
+pub fn png_with_alpha(picture: image::RgbaImage) -> Vec<u8> {
+    let is_opaque = picture.pixels().all(|pixel| pixel[3] == 255);
+    let picture = image::DynamicImage::from(picture);
+    encode(&if is_opaque { picture.into_rgb8().into() } else { picture }, ImageFormat::Png)
 }
 
 /// An image as the bytes of a file.

@@ -22,6 +22,8 @@ pub mod cli;
 
 mod app;
 mod explain;
+mod mixer;
+mod player;
 mod probe;
 mod session;
 mod studio;
@@ -42,6 +44,7 @@ pub mod bake;
 pub mod driver;
 pub mod eval;
 pub mod import;
+mod layers;
 pub mod plan;
 pub mod script;
 
@@ -57,5 +60,6 @@ pub mod finder;
 pub mod limits;
 pub mod listing;
 pub mod names;
+mod threads;
 
 pub use error::{Error, Result};

@@ -38,5 +38,13 @@ pub const TEMPLATE_BYTES: usize = 8 << 20;
 pub const EXHIBITS: usize = 4096;
 /// Texels in a texture that a lesson makes, or makes one from.
 pub const MADE_TEXELS: u64 = 1 << 22;
+/// Layers in a stack of photos.
+pub const LAYERS: usize = 100_000;
+/// Keys of one layer's mode or opacity.
+pub const KEYS: usize = 256;
+/// Seconds of an animation of layers.
+pub const SECONDS: f32 = 3600.0;
+/// Pixels in the canvas of a stack.
+pub const CANVAS_PIXELS: u64 = 1 << 26;
 /// Texels along one side of a baked lightmap.
 pub const LIGHTMAP_SIDE: u32 = 4096;

@@ -4,7 +4,9 @@ use crate::Result;
 use crate::driver::Driver;
 use crate::frame::{Lister, Recipe, Settings};
 use crate::gl::{Clear, Precision, Renderer, Target};
-use crate::lesson::{self, Shot, Subject};
+use crate::layers::{Method, Photo, Weight};
+use crate::lesson::{self, Blend, Shot, Subject};
+use crate::mixer::Mixer;
 use crate::scene::View;
 
 /// It leaves the renderer with the vertices of the last subject.
@@ -29,5 +31,52 @@ impl lesson::Studio for Studio<'_> {
             Ok(Shot { picture: target.read(), draw_calls: counts.draw_calls, state_changes: counts.state_changes })
         };
         views.iter().map(shot).collect()
+    }
+
+    fn blend(&mut self, photos: &[Photo], weights: &[Weight], size: [u32; 2], method: Method) -> Result<Blend> {
+        let mut mixer = Mixer::new(method, photos.len(), size, vec![weights[0].mode], || Ok(self.renderer.gl.clone()))?;
+        let ms = mixer.time(photos, weights, false)?;
+        Ok(Blend { picture: mixer.picture(), passes: mixer.passes(), ms })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::gl::Gl;
+    use crate::lesson::Studio as _;
+    use crate::material::{Format, Kind, Lookup, MagFilter, Material, MinFilter, Mode, Pass, Stage};
+    use crate::scene::{Lights, shapes};
+    use crate::texture::blocks::Codec;
+    use crate::texture::{Bound, Image, Native};
+
+    /// Random bits are valid blocks of every kind. The driver is given them with no texels beside.
+    #[test]
+    fn our_block_decoders_agree_with_the_drivers() {
+        let (gl, scene, mut rng) =
+            (Gl::headless(None).unwrap(), shapes::stage(shapes::Shape::Quad, 1.0), fastrand::Rng::with_seed(1));
+        let (mut renderer, view) =
+            (Renderer::new(&gl, &scene.mesh).unwrap(), scene.start().view([1, 1], scene.bounds(), Lights::STAGE, 0.0));
+        for codec in [Codec::Dxt1, Codec::Dxt3, Codec::Dxt5, Codec::Fxt1] {
+            assert!(codec.is_decoded_by(&gl.info.driver));
+            let blocks: Vec<_> = (0..128 * 32 / codec.width() * codec.bytes()).map(|_| rng.u8(..)).collect();
+            let (ours, mut lookup) = (codec.decode(&blocks, 128), Lookup::named("blocks"));
+            (lookup.sampler.min, lookup.sampler.mag) = (MinFilter::Nearest, MagFilter::Nearest);
+            let image = Image {
+                native: Some(Native::Blocks(codec, blocks)),
+                ..Image::new(Kind::D2, [128, 128, 1], Format::Rgba, vec![0; 128 * 128 * 4])
+            };
+            let material = Material::single("blocks", Pass::of([Stage::new(lookup, Mode::Replace)]));
+            let bound = vec![Bound { material, images: vec![vec![vec![Arc::new(image)]]], faults: Vec::new() }];
+            let mut studio =
+                Studio { renderer: &mut renderer, settings: Settings::new(gl.info.driver.default_backend()) };
+            let theirs =
+                studio.shoot(&Subject { scene: scene.clone(), bound }, &[view], [128; 2]).unwrap().remove(0).picture;
+            let apart = theirs.pixels().zip(ours).map(|(theirs, ours)| crate::colour::difference(theirs.0, ours)).max();
+            // S3TC leaves the rounding of the colours in between open.
+            assert!(apart <= Some(if codec == Codec::Fxt1 { 0 } else { 2 }), "{codec:?}: {apart:?}");
+        }
     }
 }

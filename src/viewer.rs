@@ -9,10 +9,10 @@ use crate::driver::{Driver, Flavour};
 use crate::frame::{Lister, Recipe, Settings};
 use crate::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
 use crate::lesson::{Moment, figures};
-use crate::studio::Studio;
 use crate::material::{FogMode, StageSet};
 use crate::plan::Backend;
 use crate::scene::{Camera, View};
+use crate::studio::Studio;
 
 /// What the user asked of the driver, which it may not have.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,11 +94,16 @@ impl Viewer {
 
     /// What `camera` sees. A lesson is staged for that, unless it would stay the same; the answer says which.
     pub fn look(&mut self, camera: &Camera, size: [u32; 2], time: f32) -> Result<(View, bool)> {
-        let moment = Moment { view: self.document.view(camera, size, time), size, settings: Settings { focus: None, ..self.settings } };
+        let moment = Moment {
+            view: self.document.view(camera, size, time),
+            size,
+            settings: Settings { focus: None, ..self.settings },
+        };
         if self.document.lesson.as_ref().is_none_or(|lesson| lesson.holds_at(&moment)) {
             return Ok((moment.view, false));
         }
-        let staged = self.document.stage(&moment, Some(&mut Studio { renderer: &mut self.renderer, settings: moment.settings }));
+        let staged =
+            self.document.stage(&moment, Some(&mut Studio { renderer: &mut self.renderer, settings: moment.settings }));
         self.renderer.set_mesh(&self.document.scene.mesh)?;
         self.refresh();
         staged.map(|()| (self.document.view(camera, size, time), true))
@@ -107,7 +112,8 @@ impl Viewer {
     /// The table of the document's lesson, with what a frame took.
     pub fn figures(&self, counts: &Counts, ms: f32) -> Vec<[String; 2]> {
         let [draw_calls, state_changes, triangles, vertex_calls] =
-            [counts.draw_calls, counts.state_changes, counts.triangles, counts.vertex_calls].map(|count| count.to_string());
+            [counts.draw_calls, counts.state_changes, counts.triangles, counts.vertex_calls]
+                .map(|count| count.to_string());
         let values = [format!("{ms:.1}"), draw_calls, state_changes, triangles, vertex_calls];
         let fill = |text: &String| {
             let named = figures::OF_A_FRAME.iter().zip(&values);
@@ -131,7 +137,7 @@ impl Viewer {
     /// Draws to the end, and tells how many milliseconds that took.
     pub fn draw_timed(&mut self, view: &View, target: &Target) -> Result<(Counts, f32)> {
         let (start, counts) = (std::time::Instant::now(), self.draw(view, target)?);
-        self.renderer.finish();
+        self.gl().finish();
         Ok((counts, start.elapsed().as_secs_f32() * 1000.0))
     }
 

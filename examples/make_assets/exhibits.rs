@@ -25,8 +25,20 @@ fn tile(at: Vec2) -> Vec3 {
         _ if strokes.iter().any(|&stroke| within(at, stroke)) => NAVY,
         ..0.4375 => CREAM,
         _ if ((at.x * 4.0).floor() + (at.y * 4.0).floor()) % 2.0 == 0.0 => CREAM * 0.85,
-        _ if offset.x.abs() > offset.y.abs() => if offset.x < 0.0 { RED } else { TEAL },
-        _ => if offset.y < 0.0 { GOLD } else { vec3(0.45, 0.3, 0.65) },
+        _ if offset.x.abs() > offset.y.abs() => {
+            if offset.x < 0.0 {
+                RED
+            } else {
+                TEAL
+            }
+        }
+        _ => {
+            if offset.y < 0.0 {
+                GOLD
+            } else {
+                vec3(0.45, 0.3, 0.65)
+            }
+        }
     }
 }
 
@@ -52,7 +64,8 @@ fn gilding(at: Vec2) -> f32 {
     let (radius, angle, corner) = ((at - 0.5).length(), (at - 0.5).to_angle(), (0.5 - (at - 0.5).abs()).length());
     let petals = 0.11 + 0.2 * (4.0 * angle).cos().abs().powf(1.4);
     let bead = vec2((radius - 0.395) / 0.024, ((angle / TAU * 32.0).rem_euclid(1.0) - 0.5) / 0.3).length();
-    let lines = [(radius - 0.345).abs() - 0.01, (radius - 0.445).abs() - 0.01, (corner - 0.17).abs() - 0.012, corner - 0.1];
+    let lines =
+        [(radius - 0.345).abs() - 0.01, (radius - 0.445).abs() - 0.01, (corner - 0.17).abs() - 0.012, corner - 0.1];
     let is_petal = radius < petals && (radius < 0.055 || radius > 0.085);
     f32::from(is_petal || bead < 1.0 || lines.iter().any(|&distance| distance < 0.0))
 }
@@ -74,12 +87,22 @@ fn crest(at: Vec2) -> Vec4 {
     colour.extend(smooth(-0.006, 0.006, inside))
 }
 
+/// A petal that points up, with a pale rim.
+fn petal(at: Vec2) -> Vec4 {
+    let inside = 0.3 * (PI * at.y).sin().max(0.0).powf(0.8) - (at.x - 0.5).abs();
+    let colour =
+        vec3(1.0, 0.9, 0.45).lerp(vec3(0.85, 0.25, 0.5), at.y).lerp(Vec3::ONE, 0.7 * smooth(0.09, 0.02, inside));
+    colour.extend(smooth(0.0, 0.04, inside))
+}
+
 /// Sunlight through an arched window, on a wall in the shade.
 fn window_light(at: Vec2) -> Vec3 {
     let place = vec2(at.x - 0.33 - 0.3 * at.y, at.y - 0.42 - 0.25 * (at.x - 0.5));
     let opening = smooth(0.32, 0.27, vec2(place.x, place.y.min(0.0)).length()) * smooth(0.47, 0.42, place.y);
     let bars = smooth(0.008, 0.04, place.x.abs()) * smooth(0.008, 0.04, (place.y - 0.05).abs());
-    vec3(0.3, 0.33, 0.46).lerp(vec3(0.55, 0.48, 0.45), smooth(0.8, 0.1, place.length())).lerp(vec3(1.0, 0.97, 0.86), opening * bars)
+    vec3(0.3, 0.33, 0.46)
+        .lerp(vec3(0.55, 0.48, 0.45), smooth(0.8, 0.1, place.length()))
+        .lerp(vec3(1.0, 0.97, 0.86), opening * bars)
 }
 
 fn glow(at: Vec2, centre: Vec2, width: f32) -> f32 {
@@ -103,7 +126,10 @@ fn ripples(at: Vec2) -> f32 {
 fn flame(at: Vec2, phase: f32) -> Vec3 {
     let rising = vec2(at.x, at.y + phase);
     let (height, sway) = (1.0 - at.y, noise(rising, [3, 3], 3, 45));
-    let body = vec2((at.x - 0.5 + 0.3 * sway * height) / (0.42 - 0.3 * height), (height - 0.26) / if height < 0.26 { 0.2 } else { 0.72 });
+    let body = vec2(
+        (at.x - 0.5 + 0.3 * sway * height) / (0.42 - 0.3 * height),
+        (height - 0.26) / if height < 0.26 { 0.2 } else { 0.72 },
+    );
     let heat = (1.0 - body.length() + 0.7 * height * noise(rising, [7, 4], 3, 46)).max(0.0);
     (vec3(4.0, 1.7, 0.0) * heat + vec3(0.05, 0.03, 0.05) + Vec3::Z * smooth(0.45, 1.0, heat)).min(Vec3::ONE)
 }
@@ -115,19 +141,18 @@ fn checks(at: Vec2) -> Vec3 {
     if (inside.x + inside.y - 0.3).abs() < 0.045 { ink } else { ground }
 }
 
-/// A strip four times as long as wide, with fine lines along it and across.
+/// A strip four times as long as wide, with fine lines along it that change colour.
 fn runner(at: Vec2) -> Vec3 {
-    match (at.x - 0.5).abs() {
-        0.25.. => if (at.x * 32.0).fract() < 0.5 { CREAM } else { NAVY * 0.6 },
-        _ => checks((vec2(at.x - 0.25, at.y * 4.0) * 2.0).fract()),
-    }
+    let ink = if (at.y * 16.0).fract() < 0.5 { NAVY * 0.6 } else { RED * 0.8 };
+    if (at.x * 16.0).fract() < 0.5 { CREAM } else { ink }
 }
 
 /// Sea, shore, woods, rock and snow, with a dark line at each tenth.
 fn contours(at: Vec2) -> Vec3 {
     let stops = [vec3(0.2, 0.45, 0.75), vec3(0.45, 0.7, 0.4), vec3(0.85, 0.82, 0.45), vec3(0.75, 0.48, 0.3), Vec3::ONE];
     let place = (at.x * 4.0).min(3.999);
-    stops[place as usize].lerp(stops[place as usize + 1], place.fract()) * if (at.x * 10.0).fract() > 0.88 { 0.2 } else { 1.0 }
+    stops[place as usize].lerp(stops[place as usize + 1], place.fract())
+        * if (at.x * 10.0).fract() > 0.88 { 0.2 } else { 1.0 }
 }
 
 /// Eight bands of colour around, in checks, so that stretching and seams show.
@@ -140,7 +165,9 @@ fn chart(at: Vec2) -> Vec3 {
 
 /// The gilded parts standing proud of hammered metal.
 fn relief(at: Vec2) -> f32 {
-    let around = (0..24).map(|step| gilding((at + Vec2::from_angle(2.4 * step as f32) * 0.014 * (step as f32 / 24.0).sqrt()).fract_gl()));
+    let around = (0..24).map(|step| {
+        gilding((at + Vec2::from_angle(2.4 * step as f32) * 0.014 * (step as f32 / 24.0).sqrt()).fract_gl())
+    });
     0.25 + 0.6 * smooth(0.0, 1.0, around.sum::<f32>() / 24.0) + 0.12 * noise(at, [20, 20], 2, 47)
 }
 
@@ -161,6 +188,7 @@ pub fn all() -> Vec<(String, RgbaImage)> {
         ("bordered_tile", solid([34; 2], &bordered_tile)),
         ("wheel", sampled([128; 2], wheel)),
         ("crest", sampled([256; 2], crest)),
+        ("petal", sampled([64; 2], petal)),
         ("glaze", solid([256; 2], &glaze)),
         ("gloss", grey([256; 2], &|at| 0.06 + 0.94 * gilding(at))),
         ("relief", grey([256; 2], &relief)),
@@ -175,7 +203,12 @@ pub fn all() -> Vec<(String, RgbaImage)> {
         ("chart", solid([512, 256], &chart)),
         ("spot", solid([128; 2], &spot)),
         ("wood_colours", solid([256, 1], &|at| vec3(0.93, 0.72, 0.45).lerp(vec3(0.5, 0.26, 0.12), at.x.powi(3)))),
-        ("marble_colours", solid([256, 1], &|at| CREAM.lerp(vec3(0.6, 0.72, 0.68), at.x.powi(2)).lerp(vec3(0.08, 0.24, 0.22), at.x.powi(24)))),
+        (
+            "marble_colours",
+            solid([256, 1], &|at| {
+                CREAM.lerp(vec3(0.6, 0.72, 0.68), at.x.powi(2)).lerp(vec3(0.08, 0.24, 0.22), at.x.powi(24))
+            }),
+        ),
     ];
     let flames = (0..8).map(|frame| (format!("flame_{frame}"), solid([128; 2], &|at| flame(at, frame as f32 / 8.0))));
     pictures.into_iter().map(|(name, picture)| (name.to_owned(), picture)).chain(flames).collect()

@@ -4,8 +4,8 @@
 mod builder;
 mod exhibits;
 mod paint;
-mod scenery;
 mod room;
+mod scenery;
 
 use std::error::Error;
 use std::path::Path;
@@ -18,10 +18,7 @@ use multitex::{bake, files};
 fn main() -> Result<(), Box<dyn Error>> {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
     for (name, picture) in exhibits::all().into_iter().chain(scenery::all()) {
-        let is_opaque = picture.pixels().all(|texel| texel[3] == 255);
-        let picture = image::DynamicImage::from(picture);
-        let picture = if is_opaque { picture.into_rgb8().into() } else { picture };
-        files::write(&assets.join(format!("lessons/textures/{name}.png")), &files::encode(&picture, image::ImageFormat::Png))?;
+        files::write(&assets.join(format!("lessons/textures/{name}.png")), &files::png_with_alpha(picture))?;
     }
     if std::env::args().any(|argument| argument == "lessons") { Ok(()) } else { make_room(&assets.join("room")) }
 }

@@ -12,7 +12,9 @@ use crate::paint::{chance, noise, sampled, smooth};
 fn slide(at: Vec2) -> Vec3 {
     let is_water = at.y > 0.68;
     let seen = if is_water { vec2(at.x + 0.035 * noise(at, [6, 60], 2, 50), 0.68 - 1.3 * (at.y - 0.68)) } else { at };
-    let sky = vec3(0.2, 0.3, 0.7).lerp(vec3(0.95, 0.45, 0.45), smooth(0.0, 0.4, seen.y)).lerp(vec3(1.0, 0.82, 0.4), smooth(0.28, 0.58, seen.y));
+    let sky = vec3(0.2, 0.3, 0.7)
+        .lerp(vec3(0.95, 0.45, 0.45), smooth(0.0, 0.4, seen.y))
+        .lerp(vec3(1.0, 0.82, 0.4), smooth(0.28, 0.58, seen.y));
     let mut colour = sky.lerp(vec3(1.0, 0.98, 0.82), smooth(0.105, 0.095, seen.distance(vec2(0.66, 0.38))));
     for (seed, top, tone) in [(51, 0.5, vec3(0.5, 0.3, 0.55)), (52, 0.61, vec3(0.2, 0.18, 0.38))] {
         if seen.y > top + 0.2 * noise(vec2(seen.x, 0.0), [3, 1], 4, seed) {
@@ -41,7 +43,8 @@ fn tree(at: Vec2) -> Vec4 {
     let mut colour = if is_trunk { Vec4::new(0.4, 0.27, 0.16, 1.0) } else { Vec4::new(0.25, 0.45, 0.16, 0.0) };
     for tuft in 0..70 {
         let random = |seed| chance(IVec2::splat(tuft), seed);
-        let centre = vec2(0.5, 0.4) + Vec2::from_angle(2.4 * tuft as f32) * vec2(0.37, 0.3) * (1.0 - tuft as f32 / 70.0).sqrt();
+        let centre =
+            vec2(0.5, 0.4) + Vec2::from_angle(2.4 * tuft as f32) * vec2(0.37, 0.3) * (1.0 - tuft as f32 / 70.0).sqrt();
         let offset = (at - centre) / (0.05 + 0.04 * random(54));
         let cover = smooth(1.15, 0.45, offset.length() + 0.9 * noise(at, [40, 40], 2, 55));
         let light = 0.45 - 0.3 * (offset.x + offset.y) / 2.0 + 0.3 * random(56) - 0.7 * (centre.y - 0.4);
@@ -56,9 +59,11 @@ fn tree(at: Vec2) -> Vec4 {
 fn sky(way: Vec3) -> Vec3 {
     let (up, around) = (way.y.abs(), vec2(way.x.atan2(way.z) / TAU + 0.5, 0.0));
     let haze = vec3(0.9, 0.88, 0.84);
-    let clouds = smooth(0.02, 0.35, noise(vec2(way.x, way.z) / (up + 0.2) / 8.0, [9, 9], 4, 57)) * smooth(0.02, 0.25, up);
+    let clouds =
+        smooth(0.02, 0.35, noise(vec2(way.x, way.z) / (up + 0.2) / 8.0, [9, 9], 4, 57)) * smooth(0.02, 0.25, up);
     let sun = way.with_y(up).dot(vec3(-3.0, 6.0, -2.0) / 7.0).max(0.0);
-    let mut colour = haze.lerp(vec3(0.22, 0.46, 0.88), up.powf(0.55)).lerp(Vec3::ONE, (0.85 * clouds + sun.powi(90)).min(1.0));
+    let mut colour =
+        haze.lerp(vec3(0.22, 0.46, 0.88), up.powf(0.55)).lerp(Vec3::ONE, (0.85 * clouds + sun.powi(90)).min(1.0));
     for (seed, height, tone) in [(58, 0.17, vec3(0.48, 0.56, 0.72)), (59, 0.06, vec3(0.24, 0.4, 0.36))] {
         let ridge = height * (1.0 + 1.5 * noise(around, [11, 1], 5, seed));
         colour = if up < ridge { tone.lerp(haze, 0.3 * (1.0 - up / ridge)) } else { colour };
@@ -67,7 +72,9 @@ fn sky(way: Vec3) -> Vec3 {
 }
 
 pub fn all() -> Vec<(String, RgbaImage)> {
-    let face = |(face, name)| (format!("sky_{name}"), sampled([384; 2], |at| sky(cube::point(face, at).normalize()).extend(1.0)));
+    let face = |(face, name)| {
+        (format!("sky_{name}"), sampled([384; 2], |at| sky(cube::point(face, at).normalize()).extend(1.0)))
+    };
     let pictures = [
         ("slide".into(), sampled([256; 2], |at| slide(at).extend(1.0))),
         ("vignette".into(), sampled([128; 2], vignette)),

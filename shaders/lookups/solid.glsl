@@ -14,7 +14,7 @@ float solid_turbulence(vec3 at) {
 
 vec4 solid(sampler2D ramp, vec3 at, vec4 values) {
     float rings = 9.0 * length(at.xz - vec2(0.3, 0.35) + 0.12 * at.y) + 0.22 * solid_turbulence(at * vec3(7.0, 2.0, 7.0));
-    float veins = 1.1 * (at.x + at.y + 0.6 * at.z) + 0.2 * solid_turbulence(at * 5.0);
+    float veins = 2.0 * (at.x + at.y + 0.6 * at.z) + 0.45 * solid_turbulence(at * 5.0);
     float value = 0.5 - 0.5 * cos(6.2831853 * (values.x < 0.5 ? rings : veins));
     return textureLod(ramp, vec2(value, 0.5), 0.0);
 }

@@ -1,6 +1,8 @@
-//! The window: its event loop, and the only place where the clock becomes animation time.
+//! The windows: their event loop, and the only place where the clock becomes animation time.
 
 mod keys;
+mod layers;
+mod shell;
 mod watch;
 mod window;
 
@@ -10,13 +12,17 @@ use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
+use self::shell::Shell;
 use crate::document::Document;
+use crate::driver::Flavour;
+use crate::layers::Stack;
+use crate::player::{self, Player};
 use crate::scene::Camera;
 use crate::viewer::Request;
-use crate::{Result, gl};
+use crate::{Result, gl, threads};
 
 /// What the command line says about the window.
 pub struct Launch {
@@ -45,23 +51,47 @@ enum Wake {
     Changed(Vec<PathBuf>),
 }
 
+/// What a window shows.
+trait Content {
+    fn shell(&mut self) -> &mut Shell;
+    fn event(&mut self, event: &WindowEvent) -> Result<()>;
+    fn raw_motion(&mut self, _: (f64, f64)) {}
+    /// These files have changed on the disk.
+    fn reload(&mut self, changed: Vec<PathBuf>);
+    fn has_quit(&self) -> bool;
+}
+
+type Opener = Box<dyn FnOnce(&ActiveEventLoop, &EventLoopProxy<Wake>) -> Result<Box<dyn Content>>>;
+
 struct App {
-    launch: Option<Launch>,
+    opener: Option<Opener>,
     proxy: EventLoopProxy<Wake>,
-    window: Option<window::Shown>,
+    content: Option<Box<dyn Content>>,
     outcome: Result<()>,
 }
 
-/// Shows the window until it is closed.
+/// Shows a document until its window is closed.
 pub fn run(launch: Launch) -> Result<()> {
-    let events = match gl::event_loop() {
-        Ok(events) => events,
+    match gl::event_loop() {
+        Ok(events) => show(events, Box::new(|events, proxy| Ok(Box::new(window::Shown::open(events, launch, proxy)?)))),
         // A wrong file name is the nearer cause.
-        Err(error) => {
-            return launch.loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(Err(error));
-        }
-    };
-    let mut app = App { launch: Some(launch), proxy: events.create_proxy(), window: None, outcome: Ok(()) };
+        Err(error) => threads::join(launch.loading).and(Err(error)),
+    }
+}
+
+/// Plays a stack of layers until its window is closed. With a `time`, it starts paused there.
+pub fn play(stack: Stack, request: player::Request, flavour: Option<Flavour>, time: Option<f32>) -> Result<()> {
+    let opener: Opener = Box::new(move |events, proxy| {
+        let shell = Shell::open(events, proxy, None, flavour)?;
+        let mut player = Player::new(&shell.gl, stack, request)?;
+        time.into_iter().for_each(|time| player.apply(player::Action::Seek(time)));
+        Ok(Box::new(layers::Playing::new(shell, player)))
+    });
+    show(gl::event_loop()?, opener)
+}
+
+fn show(events: EventLoop<Wake>, opener: Opener) -> Result<()> {
+    let mut app = App { opener: Some(opener), proxy: events.create_proxy(), content: None, outcome: Ok(()) };
     events
         .run_app(&mut app)
         .map_err(|error| crate::Error::platform(format!("the display was lost: {error}"), "Start multitex again."))?;
@@ -79,41 +109,42 @@ impl App {
 
 impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(launch) = self.launch.take() {
-            let opened = window::Shown::open(events, launch, &self.proxy).map(|shown| self.window = Some(shown));
+        if let Some(open) = self.opener.take() {
+            let opened = open(events, &self.proxy).map(|content| self.content = Some(content));
             self.settle(events, opened);
         }
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
-        let Some(shown) = &mut self.window else { return };
-        match wake {
-            Wake::Repaint(delay) => shown.redraw_in(delay),
-            Wake::Changed(paths) => shown.files_changed(paths),
+        if let Some(content) = &mut self.content {
+            content.shell().wake(wake);
         }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let outcome = self.window.as_mut().map_or(Ok(()), |shown| shown.event(&event));
+        let outcome = self.content.as_mut().map_or(Ok(()), |content| content.event(&event));
         self.settle(events, outcome);
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (Some(shown), DeviceEvent::MouseMotion { delta }) = (&mut self.window, event) {
-            shown.raw_motion(delta);
+        if let (Some(content), DeviceEvent::MouseMotion { delta }) = (&mut self.content, event) {
+            content.raw_motion(delta);
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let Some(shown) = &mut self.window else { return };
-        if shown.has_quit() {
+        let Some(content) = &mut self.content else { return };
+        if content.has_quit() {
             events.exit();
         }
-        events.set_control_flow(shown.wake_up(Instant::now()).map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        if let Some(changed) = content.shell().do_what_is_due(Instant::now()) {
+            content.reload(changed);
+        }
+        events.set_control_flow(content.shell().next_due().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // GL objects must go while the display is still connected.
-        self.window = None;
+        self.content = None;
     }
 }

@@ -16,6 +16,31 @@ pub struct Watch {
     names: HashSet<String>,
 }
 
+/// The files that something was read from, and the names that were looked for in these folders.
+#[derive(Default)]
+pub struct Watched {
+    pub paths: Vec<PathBuf>,
+    pub names: BTreeSet<String>,
+    pub folders: Vec<PathBuf>,
+}
+
+impl Watched {
+    pub fn of(document: &Document) -> Self {
+        let (library, finder) = (&document.library, document.library.finder());
+        let lookups = || document.materials.iter().flat_map(|material| material.lookups());
+        let textures = lookups().flat_map(|lookup| library.parts(&lookup.texture.files, lookup.texture.kind));
+        let routines = lookups().filter_map(|lookup| Some(lookup.routine.as_ref()?.file.clone()));
+        let names: BTreeSet<_> = textures.chain(routines).chain(library.asked_for.iter().cloned()).collect();
+        let paths = [document.path.clone(), document.path.with_extension("material")]
+            .into_iter()
+            .chain(document.scene.buffers.clone())
+            .chain(document.lesson.iter().flat_map(|lesson| lesson.files.clone()))
+            .chain(document.script.iter().flat_map(|script| script.files.clone()))
+            .chain(names.iter().filter_map(|name| Some(finder.find(name)?.path)));
+        Self { paths: paths.collect(), names, folders: finder.roots().to_vec() }
+    }
+}
+
 fn bare(path: &Path) -> String {
     path.to_string_lossy().rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase()
 }
@@ -33,26 +58,12 @@ impl Watch {
         Ok(Self { watcher: notify::recommended_watcher(handler)?, folders: BTreeSet::new(), names: HashSet::new() })
     }
 
-    /// Watches the files of `document`, and no others.
-    pub fn follow(&mut self, document: &Document) -> notify::Result<()> {
-        let (library, finder) = (&document.library, document.library.finder());
-        let lookups = || document.materials.iter().flat_map(|material| material.lookups());
-        let textures: BTreeSet<_> =
-            lookups().flat_map(|lookup| library.parts(&lookup.texture.files, lookup.texture.kind)).collect();
-        let own = [document.path.clone(), document.path.with_extension("material")];
-        let sources = own
-            .into_iter()
-            .chain(document.scene.buffers.clone())
-            .chain(document.lesson.iter().flat_map(|lesson| lesson.files.clone()))
-            .chain(lookups().filter_map(|lookup| library.routine_file(&lookup.routine.as_ref()?.file)))
-            .chain(document.script.iter().flat_map(|script| script.files.clone()));
-        let paths: Vec<_> = sources.chain(textures.iter().filter_map(|name| Some(finder.find(name)?.path))).collect();
+    /// Watches these files, and no others.
+    pub fn follow(&mut self, Watched { paths, names, folders }: Watched) -> notify::Result<()> {
         // A link's target changes in its own folder.
         let paths: Vec<_> = paths.iter().filter_map(|path| path.canonicalize().ok()).chain(paths.clone()).collect();
-        self.names =
-            paths.iter().map(|path| bare(path)).chain(textures.iter().map(|name| bare(name.as_ref()))).collect();
-        let folders =
-            paths.iter().map(|path| files::folder_of(path)).chain(finder.roots().iter().map(PathBuf::as_path));
+        self.names = paths.iter().map(|path| bare(path)).chain(names.iter().map(|name| bare(name.as_ref()))).collect();
+        let folders = paths.iter().map(|path| files::folder_of(path)).chain(folders.iter().map(PathBuf::as_path));
         let folders: BTreeSet<_> = folders.filter_map(|folder| folder.canonicalize().ok()).collect();
         for gone in self.folders.difference(&folders) {
             // A folder that was deleted is no longer watched anyway.

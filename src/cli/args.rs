@@ -87,6 +87,13 @@ pub fn folder(text: &str) -> std::result::Result<PathBuf, String> {
     Path::new(text).is_dir().then(|| text.into()).ok_or_else(|| "there is no such folder".into())
 }
 
+/// Whether `-o` names one picture, or a device or a pipe to take one, rather than a folder.
+pub fn is_picture(path: &Path) -> bool {
+    path.metadata().map_or(crate::files::suffix(path) == "png", |found| {
+        !found.is_dir() && (!found.is_file() || crate::files::suffix(path) == "png")
+    })
+}
+
 pub fn size(text: &str) -> std::result::Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=crate::limits::IMAGE_SIDE).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
@@ -153,10 +160,7 @@ impl Drawing {
 
     pub fn offscreen(&self) -> Result<Offscreen> {
         // Files load while the driver starts.
-        let (gl, document) = std::thread::scope(|scope| {
-            let loading = scope.spawn(|| self.open());
-            (Gl::headless(self.context), loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
+        let (gl, document) = crate::threads::beside(|| Gl::headless(self.context), || self.open());
         let (document, gl) = (document?, gl?);
         let (camera, target) = (
             self.camera(&document),

@@ -44,11 +44,12 @@ pub fn run(args: &Args) -> Verdict {
     } else {
         let Offscreen { mut viewer, target, camera, view } = args.drawing.offscreen()?;
         for frame in 0..count {
-            let (turn, seconds) = if args.play { (0.0, frame as f32 / 60.0) } else { (frame as f32 / args.frames as f32, 0.0) };
+            let (turn, seconds) =
+                if args.play { (0.0, frame as f32 / 60.0) } else { (frame as f32 / args.frames as f32, 0.0) };
             let turned = Camera { yaw: camera.yaw + 360.0 * turn, ..camera };
             let (view, _) = viewer.look(&turned, target.size, view.time + seconds)?;
             let counts = viewer.draw(&view, &target)?;
-            viewer.renderer.finish();
+            viewer.gl().finish();
             on_frame(&counts);
         }
         findings = viewer.diagnostics();

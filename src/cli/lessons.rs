@@ -22,7 +22,11 @@ pub fn run(args: &Args) -> Verdict {
     let width = entries.iter().map(|entry| entry.name().chars().count()).max().unwrap_or(0);
     for entry in &entries {
         let about = &entry.about;
-        output::result(format!("{:width$}  {}", entry.name(), if about.summary.is_empty() { &about.title } else { &about.summary }))?;
+        output::result(format!(
+            "{:width$}  {}",
+            entry.name(),
+            if about.summary.is_empty() { &about.title } else { &about.summary }
+        ))?;
     }
     faults.iter().for_each(|fault| output::message(format!("error: {fault}")));
     Ok(faults.is_empty())

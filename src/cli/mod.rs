@@ -7,6 +7,7 @@ mod check;
 mod explain;
 mod import;
 mod info;
+mod layers;
 mod lessons;
 mod output;
 mod render;
@@ -26,7 +27,8 @@ Examples:
   multitex walls.material                    preview a script, and follow it as you edit
   multitex check media/materials             find the faults in every script below a folder
   multitex explain --pixel 640,500           why one pixel has its colour
-  multitex bake room.glb -o lit              light your own room; then: multitex lit/scene.gltf";
+  multitex bake room.glb -o lit              light your own room; then: multitex lit/scene.gltf
+  multitex layers photos -o mean.png         the average of a folder of photos";
 
 /// A lightmapped room that shows how OpenGL's texture stages work
 #[derive(Parser)]
@@ -52,6 +54,8 @@ enum Command {
     Verify(verify::Args),
     /// Light a model: trace its lamps into a lightmap
     Bake(bake::Args),
+    /// Blend photos like an image editor's layers, and animate them
+    Layers(layers::Args),
     /// List the lessons; `multitex NAME` opens one
     Lessons(lessons::Args),
     /// Time frames while the camera turns once around, and print one line of JSON
@@ -75,6 +79,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
+        Some(Command::Layers(args)) => layers::run(&args),
         Some(Command::Lessons(args)) => lessons::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Info(args)) => info::run(&args),

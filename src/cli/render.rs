@@ -20,8 +20,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let mut offscreen = args.drawing.offscreen()?;
     let document = &offscreen.viewer.document;
-    let is_file = files::suffix(&args.output) == "png"
-        || args.output.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let is_file = super::args::is_picture(&args.output);
     let script = document.script.as_ref().filter(|_| document.previewed.is_some() && args.drawing.material.is_none());
     let names: Vec<_> = script
         .iter()

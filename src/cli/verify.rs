@@ -107,10 +107,7 @@ pub fn run(args: &Args) -> Verdict {
     let mut trials = std::thread::scope(|scope| {
         let workers: Vec<_> =
             (0..workers).map(|_| scope.spawn(|| work_apart(args.context, &cases, &next, &bar))).collect();
-        workers
-            .into_iter()
-            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect::<Result<Vec<_>>>()
+        workers.into_iter().map(|worker| crate::threads::passed_on(worker.join())).collect::<Result<Vec<_>>>()
     })?;
     trials.push(work(&gl, &cases, &next, &bar, usize::MAX)?);
     bar.finish_and_clear();

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use glow::HasContext;
 use glutin::config::{Config, ConfigTemplateBuilder};
 use glutin::context::{
     ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version,
@@ -224,6 +225,41 @@ impl Gl {
     /// The context for egui, which shares it.
     pub fn glow(&self) -> Arc<glow::Context> {
         self.raw.clone()
+    }
+
+    /// Switches off what egui leaves on.
+    pub(super) fn undo_egui(&self) {
+        let switches = [glow::BLEND, glow::DITHER, glow::SCISSOR_TEST, glow::DEPTH_TEST, glow::CULL_FACE];
+        // SAFETY: the context is current.
+        unsafe {
+            switches.into_iter().for_each(|name| self.raw.disable(name));
+            self.raw.blend_equation(glow::FUNC_ADD);
+            self.raw.use_program(None);
+            self.raw.active_texture(glow::TEXTURE0);
+        }
+    }
+
+    /// The error that GL has noted since it was last asked, if any.
+    pub(super) fn error(&self) -> Option<u32> {
+        // SAFETY: the context is current.
+        Some(unsafe { self.raw.get_error() }).filter(|&error| error != glow::NO_ERROR)
+    }
+
+    /// Waits until the driver has drawn everything.
+    pub fn finish(&self) {
+        // SAFETY: the context is current.
+        unsafe { self.raw.finish() };
+    }
+
+    /// Makes the window black, and the framebuffer that is drawn into.
+    pub fn clear_window(&self) {
+        self.undo_egui();
+        // SAFETY: the context is current.
+        unsafe {
+            self.raw.bind_framebuffer(glow::FRAMEBUFFER, None);
+            self.raw.clear_color(0.0, 0.0, 0.0, 1.0);
+            self.raw.clear(glow::COLOR_BUFFER_BIT);
+        }
     }
 
     /// Tells the surface the window's size, which is not zero.

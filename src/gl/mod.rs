@@ -4,6 +4,7 @@
 //! there for as long as it lives. Objects hold an `Rc` of it, so they cannot outlive it.
 #![allow(unsafe_code)]
 
+mod compositor;
 mod context;
 mod geometry;
 mod info;
@@ -13,6 +14,7 @@ mod state;
 mod target;
 mod textures;
 
+pub use compositor::{Chunk, Compositor};
 pub use context::{Gl, WindowSurface, event_loop};
 pub use info::Info;
 pub use renderer::{Clear, Counts, Prepared, Renderer};

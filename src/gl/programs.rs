@@ -45,7 +45,7 @@ impl Programs {
 }
 
 impl Program {
-    fn link(gl: &Rc<Gl>, text: &[String; 2], uniforms: &[Uniform], units: usize) -> Result<Self, String> {
+    pub fn link(gl: &Rc<Gl>, text: &[String; 2], uniforms: &[Uniform], units: usize) -> Result<Self, String> {
         let raw = &gl.raw;
         // SAFETY: the context is current, and all objects are made here.
         unsafe {

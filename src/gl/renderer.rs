@@ -266,14 +266,9 @@ impl Renderer {
     /// Undoes what egui may have left, and clears the bound target.
     fn begin(&self, target: &Target, clear: Clear) {
         let raw = &self.gl.raw;
+        self.gl.undo_egui();
         // SAFETY: the context is current.
         unsafe {
-            [glow::BLEND, glow::DITHER, glow::SCISSOR_TEST, glow::DEPTH_TEST, glow::CULL_FACE]
-                .into_iter()
-                .for_each(|name| raw.disable(name));
-            raw.blend_equation(glow::FUNC_ADD);
-            raw.use_program(None);
-            raw.active_texture(glow::TEXTURE0);
             if let Clear::Pixel { at: [x, y], .. } = clear {
                 raw.enable(glow::SCISSOR_TEST);
                 raw.scissor(x as i32, (target.size[1] - 1 - y) as i32, 1, 1);
@@ -289,22 +284,13 @@ impl Renderer {
     /// The error that GL has noted, if any.
     fn end(&self) -> Option<Diagnostic> {
         // SAFETY: the context is current.
-        let error = unsafe {
-            self.gl.raw.disable(glow::SCISSOR_TEST);
-            self.gl.raw.get_error()
-        };
-        (error != glow::NO_ERROR).then(|| {
+        unsafe { self.gl.raw.disable(glow::SCISSOR_TEST) };
+        self.gl.error().map(|error| {
             Diagnostic::error(
                 "driver",
                 format!("the driver reports the GL error {error:#06x}, so the picture may be wrong"),
             )
         })
-    }
-
-    /// Waits until the driver has drawn everything.
-    pub fn finish(&self) {
-        // SAFETY: the context is current.
-        unsafe { self.gl.raw.finish() };
     }
 }
 

@@ -22,7 +22,7 @@ pub enum Precision {
 
 struct Renderbuffer(Rc<Gl>, glow::Renderbuffer);
 
-struct Framebuffer(Rc<Gl>, glow::Framebuffer);
+pub(super) struct Framebuffer(Rc<Gl>, glow::Framebuffer);
 
 /// A colour texture with a depth buffer.
 pub struct Target {
@@ -61,8 +61,17 @@ impl Renderbuffer {
 }
 
 impl Framebuffer {
+    /// Makes it the one that is drawn into.
+    pub fn bind(&self, [width, height]: [u32; 2]) {
+        // SAFETY: the context is current.
+        unsafe {
+            self.0.raw.bind_framebuffer(glow::FRAMEBUFFER, Some(self.1));
+            self.0.raw.viewport(0, 0, width as i32, height as i32);
+        }
+    }
+
     /// A new framebuffer, bound while `attach` fills it.
-    fn new<T>(
+    pub fn new<T>(
         gl: &Rc<Gl>,
         attach: impl FnOnce() -> std::result::Result<T, String>,
     ) -> std::result::Result<(Self, T), String> {
@@ -102,24 +111,13 @@ impl Target {
         let is_fine = precision == Precision::Fine && gl.info.driver.carry_bits == 16;
         let (internal, kind) =
             if is_fine { (glow::RGBA16, glow::UNSIGNED_SHORT) } else { (glow::RGBA8, glow::UNSIGNED_BYTE) };
-        let (sides @ [width, height], colour) =
-            (size.map(|side| side as i32), Texture::empty(gl, Kind::D2).map_err(failed)?);
+        let (sides, colour) = (size.map(|side| side as i32), Texture::empty(gl, Kind::D2).map_err(failed)?);
         let depth_buffer =
             |samples| Renderbuffer::attached(gl, glow::DEPTH_ATTACHMENT, glow::DEPTH_COMPONENT24, samples, sides);
         let attach_plain = || {
-            // SAFETY: the context is current, and the texture and the framebuffer are bound.
+            colour.store(0, [size[0], size[1], 1], [internal, glow::RGBA, kind], None);
+            // SAFETY: the context is current, and the framebuffer is bound.
             unsafe {
-                gl.raw.tex_image_2d(
-                    glow::TEXTURE_2D,
-                    0,
-                    internal as i32,
-                    width,
-                    height,
-                    0,
-                    glow::RGBA,
-                    kind,
-                    PixelUnpackData::Slice(None),
-                );
                 gl.raw.framebuffer_texture_2d(
                     glow::FRAMEBUFFER,
                     glow::COLOR_ATTACHMENT0,
@@ -153,46 +151,71 @@ impl Target {
 
     /// Makes it the one that is drawn into, with its samples or without.
     pub(super) fn bind(&self, with_samples: bool) {
-        let Framebuffer(gl, framebuffer) =
-            self.sampled.as_ref().filter(|_| with_samples).map_or(&self.plain, |(sampled, _)| sampled);
-        // SAFETY: the context is current.
-        unsafe {
-            gl.raw.bind_framebuffer(glow::FRAMEBUFFER, Some(*framebuffer));
-            gl.raw.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
-        }
+        self.sampled.as_ref().filter(|_| with_samples).map_or(&self.plain, |(sampled, _)| sampled).bind(self.size);
     }
 
-    fn blit(&self, from: &Framebuffer, to: Option<&Framebuffer>, columns: std::ops::Range<u32>, [x, y]: [i32; 2]) {
+    pub fn gl(&self) -> &Gl {
+        &self.plain.0
+    }
+
+    /// Copies some columns to the rectangle with these left, bottom, right and top edges.
+    fn blit(
+        &self,
+        from: &Framebuffer,
+        to: Option<&Framebuffer>,
+        columns: std::ops::Range<u32>,
+        [x0, y0, x1, y1]: [i32; 4],
+    ) {
         let (raw, left, right, height) = (&from.0.raw, columns.start as i32, columns.end as i32, self.size[1] as i32);
+        let filter = if [x1 - x0, y1 - y0] == [right - left, height] { glow::NEAREST } else { glow::LINEAR };
         // SAFETY: the context is current; GL clips a blit to both framebuffers.
         unsafe {
             raw.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(from.1));
             raw.bind_framebuffer(glow::DRAW_FRAMEBUFFER, to.map(|to| to.1));
-            raw.blit_framebuffer(
-                left,
-                0,
-                right,
-                height,
-                x + left,
-                y,
-                x + right,
-                y + height,
-                glow::COLOR_BUFFER_BIT,
-                glow::NEAREST,
-            );
+            raw.blit_framebuffer(left, 0, right, height, x0, y0, x1, y1, glow::COLOR_BUFFER_BIT, filter);
             raw.bind_framebuffer(glow::FRAMEBUFFER, to.map(|to| to.1));
         }
     }
 
     /// Averages the samples into the picture.
     pub(super) fn resolve(&self) {
-        self.sampled.iter().for_each(|(sampled, _)| self.blit(sampled, Some(&self.plain), 0..self.size[0], [0, 0]));
+        let whole = [0, 0, self.size[0] as i32, self.size[1] as i32];
+        self.sampled.iter().for_each(|(sampled, _)| self.blit(sampled, Some(&self.plain), 0..self.size[0], whole));
     }
 
-    /// Copies some columns into the window, where the picture's bottom left corner is at `corner`.
+    /// Copies some columns into the window, where the picture's left edge is at `left`.
     /// The window is then the framebuffer that is drawn into.
-    pub fn show(&self, columns: std::ops::Range<u32>, corner: [i32; 2]) {
-        self.blit(&self.plain, None, columns, corner);
+    pub fn show(&self, columns: std::ops::Range<u32>, left: i32) {
+        let place = [left + columns.start as i32, 0, left + columns.end as i32, self.size[1] as i32];
+        self.blit(&self.plain, None, columns, place);
+    }
+
+    /// Copies all of it into the window, between these left, bottom, right and top edges.
+    pub fn show_scaled(&self, place: [i32; 4]) {
+        self.blit(&self.plain, None, 0..self.size[0], place);
+    }
+
+    /// Replaces its pixels by a picture of its size.
+    pub fn write(&self, mut picture: RgbaImage) {
+        assert_eq!([picture.width(), picture.height()], self.size);
+        let ([width, height], ()) =
+            (self.size.map(|side| side as i32), image::imageops::flip_vertical_in_place(&mut picture));
+        self.colour.bind(0);
+        let data = PixelUnpackData::Slice(Some(&picture));
+        // SAFETY: the context is current, the texture is bound, and the picture has its size.
+        unsafe {
+            self.gl().raw.tex_sub_image_2d(
+                glow::TEXTURE_2D,
+                0,
+                0,
+                0,
+                width,
+                height,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                data,
+            )
+        };
     }
 
     fn read_into(&self, [x, y]: [u32; 2], [width, height]: [u32; 2], kind: u32, bytes: &mut [u8]) {

@@ -125,7 +125,9 @@ impl Texture {
         }
         for level in first..=last {
             let (rgba, size) = (&image.levels[level], image.level_size(level));
-            let store = |layout, kind, texels: &[u8]| texture.store(level - first, size, [internal, layout, kind], texels);
+            let store = |layout, kind, texels: &[u8]| {
+                texture.store(level - first, size, [internal, layout, kind], Some(texels))
+            };
             match (image.native.as_ref().filter(|_| level == 0), storage.format) {
                 (Some(Native::Depths(depths)), None) => {
                     store(glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT, bytemuck::cast_slice(depths))
@@ -157,10 +159,20 @@ impl Texture {
         };
     }
 
-    fn store(&self, level: usize, size: [u32; 3], [internal, layout, kind]: [u32; 3], texels: &[u8]) {
+    /// Binds it to `unit`, and makes unit 0 the active one.
+    pub fn bind(&self, unit: u32) {
+        // SAFETY: the context is current, and callers stay within the driver's units.
+        unsafe {
+            self.gl.raw.active_texture(glow::TEXTURE0 + unit);
+            self.gl.raw.bind_texture(self.kind.gl().value, Some(self.raw));
+            self.gl.raw.active_texture(glow::TEXTURE0);
+        }
+    }
+
+    /// Defines a level of the texture, which is bound. With no `texels`, it only makes room.
+    pub fn store(&self, level: usize, size: [u32; 3], [internal, layout, kind]: [u32; 3], texels: Option<&[u8]>) {
         let (raw, target, level, internal) = (&self.gl.raw, self.kind.gl().value, level as i32, internal as i32);
-        let ([width, height, layers], data) =
-            (size.map(|side| side as i32), |texels| PixelUnpackData::Slice(Some(texels)));
+        let ([width, height, layers], data) = (size.map(|side| side as i32), PixelUnpackData::Slice);
         // SAFETY: the context is current, the texture is bound, and `texels` holds `size` tightly packed.
         unsafe {
             raw.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
@@ -171,8 +183,9 @@ impl Texture {
                     raw.tex_image_3d(target, level, internal, width, height, layers, 0, layout, kind, data(texels))
                 }
                 Kind::Cube => {
-                    for (face, texels) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(texels.chunks(texels.len() / 6)) {
-                        raw.tex_image_2d(face, level, internal, width, height, 0, layout, kind, data(texels));
+                    let faces = texels.into_iter().flat_map(|texels| texels.chunks(texels.len() / 6));
+                    for (face, texels) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(faces) {
+                        raw.tex_image_2d(face, level, internal, width, height, 0, layout, kind, data(Some(texels)));
                     }
                 }
             }

@@ -2,6 +2,7 @@
 //! colours and matrices are uniforms, so equal text means that a program can be shared.
 
 mod fragment;
+pub(crate) mod layers;
 mod sampling;
 mod uniform;
 mod vertex;

@@ -96,7 +96,9 @@ impl Uniform {
             Self::ToClip => Value::Mat4(view.to_clip()),
             Self::ToEye => Value::Mat4(view.to_eye),
             Self::Eye => Value::Vec3(view.eye()),
-            Self::Values(unit) => Value::Vec4(lookup(unit).routine.as_ref().map_or(Vec4::ZERO, |routine| routine.values)),
+            Self::Values(unit) => {
+                Value::Vec4(lookup(unit).routine.as_ref().map_or(Vec4::ZERO, |routine| routine.values))
+            }
             Self::Colour if pass.lighting.is_some() => Value::Vec4(pass.colour.unwrap_or(Vec4::ONE)),
             Self::Colour => Value::Vec4(unit_range(pass.colour.unwrap_or(Vec4::ONE))),
             Self::SceneAmbient => Value::Vec3(view.lights.ambient),

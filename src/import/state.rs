@@ -323,7 +323,7 @@ impl<'a> Machine<'a> {
         let axes = [0, 1, 2, 3].map(|axis| unit.generates[axis].then_some(unit.modes[axis][unit.chosen[axis]]));
         let matrix = Some(unit.matrix).filter(|matrix| *matrix != Mat4::IDENTITY && matrix.is_finite());
         Input::Texture(Box::new(Lookup {
-routine: None,
+            routine: None,
             texture: Texture {
                 files,
                 kind,

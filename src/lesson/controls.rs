@@ -55,7 +55,8 @@ impl TryFrom<Written> for Control {
 
     fn try_from(Written { name, label, value, options, range, step }: Written) -> Result<Self, String> {
         let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_word || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || super::template::GIVEN.contains(&&*name) {
+        if !is_word || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || super::template::GIVEN.contains(&&*name)
+        {
             return Err(format!("a template could not use the name `{name}`; choose another of letters, digits and _"));
         }
         let value = value.or(options.first().cloned().map(Value::Word)).or(range.map(|[low, _]| Value::Number(low)));
@@ -83,13 +84,20 @@ impl Control {
                 let spelled = |option: &&String| {
                     [option, option.trim_start_matches("GL_")].iter().any(|word| word.eq_ignore_ascii_case(text))
                 };
-                (self.options.iter().find(spelled).cloned().map(Value::Word), format!("one of: {}", self.options.join(", ")))
+                (
+                    self.options.iter().find(spelled).cloned().map(Value::Word),
+                    format!("one of: {}", self.options.join(", ")),
+                )
             }
             Value::Colour(own) => {
                 let channel = |word: &str| word.parse().ok().filter(|channel| (0.0..=1.0).contains(channel));
-                let channels: Option<Vec<f32>> = text.split([',', ' ']).filter(|word| !word.is_empty()).map(channel).collect();
+                let channels: Option<Vec<f32>> =
+                    text.split([',', ' ']).filter(|word| !word.is_empty()).map(channel).collect();
                 let count = own.len().clamp(3, 4);
-                (channels.filter(|found| found.len() == count).map(Value::Colour), format!("{count} numbers from 0 to 1"))
+                (
+                    channels.filter(|found| found.len() == count).map(Value::Colour),
+                    format!("{count} numbers from 0 to 1"),
+                )
             }
         };
         value.ok_or_else(|| format!("`{}` takes {allowed}, not `{text}`", self.name))

@@ -23,6 +23,7 @@ pub struct About {
     pub number: u32,
     /// As `--camera` takes it.
     view: Option<[f32; 5]>,
+    fov: Option<f32>,
     #[serde(default)]
     pub controls: Vec<toml::Spanned<Control>>,
 }
@@ -43,7 +44,7 @@ impl About {
     /// Where the lesson starts. By default, a board at the origin fills the view.
     pub fn camera(&self) -> Camera {
         let [x, y, z, yaw, pitch] = self.view.unwrap_or([0.0, 1.75, 3.0, 0.0, 0.0]);
-        Camera { position: Vec3::new(x, y, z), yaw, pitch, fov: Camera::FOV }
+        Camera { position: Vec3::new(x, y, z), yaw, pitch, fov: self.fov.unwrap_or(Camera::FOV).clamp(5.0, 120.0) }
     }
 }
 

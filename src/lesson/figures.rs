@@ -66,7 +66,10 @@ pub fn find(name: &str, known: &BTreeMap<String, String>, workshop: &mut Worksho
             _ => Vec::new(),
         };
         let names: Vec<_> = own.iter().map(|own| format!("{owner}.{own}")).chain(known.keys().cloned()).collect();
-        format!("there is no figure `{name}`{}", diagnostic::hint(name, &names.iter().map(String::as_str).collect::<Vec<_>>()))
+        format!(
+            "there is no figure `{name}`{}",
+            diagnostic::hint(name, &names.iter().map(String::as_str).collect::<Vec<_>>())
+        )
     })
 }
 

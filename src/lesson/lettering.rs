@@ -53,7 +53,9 @@ impl Lettering {
             // The font is a light one. Struck three times side by side, it can be read from afar.
             for shift in [-0.9, 0.0, 0.9] {
                 let pen = (MARGIN + shift, MARGIN + font.as_scaled(LINE).ascent() + shift / 2.0);
-                let Some(outline) = font.outline_glyph(font.glyph_id(letter).with_scale_and_position(LINE, pen)) else { continue };
+                let Some(outline) = font.outline_glyph(font.glyph_id(letter).with_scale_and_position(LINE, pen)) else {
+                    continue;
+                };
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, coverage| {
                     let [x, y] = [x + corner.x as u32, y + corner.y as u32].map(|at| at.min(CELL - 1));
@@ -80,7 +82,8 @@ impl Lettering {
         let (mut pen, atlas) = (-self.width(line) / 2.0, vec2(self.atlas.size[0] as f32, self.atlas.size[1] as f32));
         for letter in line.chars() {
             if let Some(cell) = self.letters.binary_search(&letter).ok().filter(|_| letter != ' ') {
-                let corner = vec2((cell as u32 % COLUMNS) as f32, (cell as u32 / COLUMNS) as f32) * CELL as f32 + MARGIN;
+                let corner =
+                    vec2((cell as u32 % COLUMNS) as f32, (cell as u32 / COLUMNS) as f32) * CELL as f32 + MARGIN;
                 mesh.add_patch([1, 1], |uv: Vec2| {
                     let at = uv * vec2(self.advance(letter) + 0.16, 1.1) - vec2(0.08, 0.05);
                     (top + Vec3::new(pen + at.x, -at.y, 0.0) * height, Vec3::Z, (corner + at * LINE) / atlas)

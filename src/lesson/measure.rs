@@ -33,7 +33,9 @@ impl Measure {
             Ok(set.subject(set.objects(of)?, material, workshop.library))
         };
         match self {
-            Self::Error { materials, reference, .. } => [reference].into_iter().chain(materials).map(Some).map(subject).collect(),
+            Self::Error { materials, reference, .. } => {
+                [reference].into_iter().chain(materials).map(Some).map(subject).collect()
+            }
             Self::State { .. } => subject(None).map(|subject| vec![subject]),
         }
     }
@@ -53,7 +55,9 @@ impl Measure {
             }
             Self::State { .. } => {
                 let Some(mut subject) = subjects.into_iter().next() else { return Ok(figures) };
-                for (name, sorted, cached) in [("neither", false, false), ("sorted", true, false), ("cached", false, true), ("both", true, true)] {
+                for (name, sorted, cached) in
+                    [("neither", false, false), ("sorted", true, false), ("cached", false, true), ("both", true, true)]
+                {
                     subject.scene.submission = Submission { sorted, cached, immediate: false };
                     let shot = workshop.shoot(&subject, &[*view], [32; 2])?.remove(0);
                     figures.push((name.into(), shot.state_changes.to_string()));
@@ -68,7 +72,8 @@ impl Measure {
 /// The part of a square `view` that `subject` takes up, and its size in pixels.
 fn cropped(subject: &Subject, view: &View) -> (View, [u32; 2]) {
     let vertices = subject.scene.objects.iter().flat_map(|object| object.vertices.clone());
-    let places = vertices.map(|vertex| view.to_clip().project_point3(subject.scene.mesh.positions[vertex as usize]).xy());
+    let places =
+        vertices.map(|vertex| view.to_clip().project_point3(subject.scene.mesh.positions[vertex as usize]).xy());
     let (low, high) = places.fold((Vec2::ONE, Vec2::NEG_ONE), |(low, high), at| (low.min(at), high.max(at)));
     let low = low.clamp(Vec2::NEG_ONE, Vec2::ONE);
     let pixels = ((high.min(Vec2::ONE) - low) * LINES / 2.0).ceil().max(Vec2::ONE);
@@ -82,11 +87,15 @@ fn averaged(samples: &RgbaImage, [width, height]: [u32; 2]) -> Vec<Option<[f32; 
     let mut sums = vec![[0_u32; 4]; (width * height) as usize];
     for (y, row) in (0..).zip(samples.as_chunks::<4>().0.chunks((width * SAMPLES) as usize)) {
         for (sum, texels) in sums[(y / SAMPLES * width) as usize..].iter_mut().zip(row.chunks(SAMPLES as usize)) {
-            texels.iter().for_each(|texel| *sum = std::array::from_fn(|channel| sum[channel] + u32::from(texel[channel])));
+            texels
+                .iter()
+                .for_each(|texel| *sum = std::array::from_fn(|channel| sum[channel] + u32::from(texel[channel])));
         }
     }
     let count = SAMPLES * SAMPLES;
-    sums.into_iter().map(|[r, g, b, a]| (a == 255 * count).then(|| [r, g, b].map(|sum| sum as f32 / count as f32))).collect()
+    sums.into_iter()
+        .map(|[r, g, b, a]| (a == 255 * count).then(|| [r, g, b].map(|sum| sum as f32 / count as f32)))
+        .collect()
 }
 
 /// In steps of 1/255.

@@ -25,10 +25,17 @@ impl Inputs {
     pub fn of(images: &[Arc<Image>], subjects: &[Subject], workshop: &super::studio::Workshop) -> Self {
         let (bound, moment) = (|| subjects.iter().flat_map(|subject| &subject.bound), workshop.moment);
         let positions = subjects.iter().flat_map(|Subject { scene, .. }| {
-            scene.objects.iter().flat_map(|object| &scene.mesh.positions[object.vertices.start as usize..object.vertices.end as usize])
+            scene
+                .objects
+                .iter()
+                .flat_map(|object| &scene.mesh.positions[object.vertices.start as usize..object.vertices.end as usize])
         });
         Self {
-            images: images.iter().chain(bound().flat_map(|bound| bound.images.iter().flatten().flatten())).cloned().collect(),
+            images: images
+                .iter()
+                .chain(bound().flat_map(|bound| bound.images.iter().flatten().flatten()))
+                .cloned()
+                .collect(),
             materials: bound().map(|bound| bound.material.clone()).collect(),
             positions: positions.copied().collect(),
             drawn_with: (!subjects.is_empty()).then_some((moment.settings, workshop.studio.is_some())),
@@ -38,7 +45,10 @@ impl Inputs {
 
     /// The same, for something that `asks` the driver though it draws nothing.
     pub fn with_driver(self, asks: bool, workshop: &super::studio::Workshop) -> Self {
-        Self { drawn_with: self.drawn_with.or(asks.then_some((workshop.moment.settings, workshop.studio.is_some()))), ..self }
+        Self {
+            drawn_with: self.drawn_with.or(asks.then_some((workshop.moment.settings, workshop.studio.is_some()))),
+            ..self
+        }
     }
 
     /// The same, for something that is drawn at a time of its own.
@@ -63,7 +73,13 @@ impl<D, T> Default for Memo<D, T> {
 }
 
 impl<D: Clone + PartialEq, T> Memo<D, T> {
-    pub fn get(&mut self, name: &str, description: &D, inputs: Inputs, make: impl FnOnce() -> Result<T, String>) -> Result<&T, String> {
+    pub fn get(
+        &mut self,
+        name: &str,
+        description: &D,
+        inputs: Inputs,
+        make: impl FnOnce() -> Result<T, String>,
+    ) -> Result<&T, String> {
         if !self.0.get(name).is_some_and(|(known, from, _)| known == description && from.equals(&inputs)) {
             self.0.insert(name.into(), (description.clone(), inputs, make()?));
         }

@@ -18,7 +18,7 @@ mod studio;
 mod template;
 
 pub use set::Subject;
-pub use studio::{Shot, Studio};
+pub use studio::{Blend, Shot, Studio};
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -128,7 +128,9 @@ impl Lesson {
 
     /// Sets the controls that were moved in `earlier`, as far as they still exist and can have those values.
     pub fn take_values_from(&mut self, earlier: &Self) {
-        for (moved, _) in earlier.controls.iter().zip(&earlier.about.controls).filter(|(now, first)| *now != first.get_ref()) {
+        for (moved, _) in
+            earlier.controls.iter().zip(&earlier.about.controls).filter(|(now, first)| *now != first.get_ref())
+        {
             controls::set(&mut self.controls, &moved.name, &moved.value.to_string()).ok();
         }
     }
@@ -145,7 +147,8 @@ impl Lesson {
 
     /// Whether staging it for `moment` would change nothing.
     pub fn holds_at(&self, moment: &Moment) -> bool {
-        let holds = |(controls, scope): &(Vec<Control>, Arc<Scope>)| *controls == self.controls && scope.holds_at(moment);
+        let holds =
+            |(controls, scope): &(Vec<Control>, Arc<Scope>)| *controls == self.controls && scope.holds_at(moment);
         self.staged.as_ref().is_some_and(holds)
     }
 
@@ -159,7 +162,8 @@ impl Lesson {
         self.edits.iter().for_each(|edits| script.definitions.extend(edits.definitions.iter().cloned()));
         self.edits.iter().for_each(|edits| script.diagnostics.extend(edits.diagnostics.iter().cloned()));
         let mut set = self.room.clone();
-        let indices: Vec<_> = script.definitions.iter().map(|definition| set.define(definition.material.clone())).collect();
+        let indices: Vec<_> =
+            script.definitions.iter().map(|definition| set.define(definition.material.clone())).collect();
         self.furnish(&mut set, &layout, &source, library.finder())?;
         self.lights.lights[0].towards = layout.light.and_then(Vec3::try_normalize).unwrap_or(LIGHTS.lights[0].towards);
         let moment = Moment { view: View { lights: self.lights, ..moment.view }, ..*moment };
@@ -189,23 +193,42 @@ impl Lesson {
         library.set("<lettering>", self.lettering.atlas.clone());
         let mut definitions = vec![None; set.materials.len()];
         indices.into_iter().enumerate().for_each(|(definition, material)| definitions[material] = Some(definition));
-        Ok(Staged { scene: Scene { camera: Some(self.about.camera()), ..set.scene }, materials: set.materials, script, definitions })
+        Ok(Staged {
+            scene: Scene { camera: Some(self.about.camera()), ..set.scene },
+            materials: set.materials,
+            script,
+            definitions,
+        })
     }
 
     /// Puts the exhibits into `set`.
     fn furnish(&mut self, set: &mut Set, layout: &Layout, source: &Source, finder: &Finder) -> Result<()> {
-        let counts = [layout.exhibits.len(), layout.boards.len(), layout.labels.len(), layout.textures.len(), layout.measures.len()];
+        let counts = [
+            layout.exhibits.len(),
+            layout.boards.len(),
+            layout.labels.len(),
+            layout.textures.len(),
+            layout.measures.len(),
+        ];
         if counts.into_iter().any(|count| count > limits::EXHIBITS) {
             return Err(Error::content(&source.0, format!("a lesson may have {} of each thing", limits::EXHIBITS)));
         }
         layout.hide_room.then(|| set.hide_room());
         set.scene.submission = layout.submission;
-        layout.boards.iter().try_for_each(|board| set.board(board)).map_err(|cause| Error::content(&source.0, cause))?;
+        layout
+            .boards
+            .iter()
+            .try_for_each(|board| set.board(board))
+            .map_err(|cause| Error::content(&source.0, cause))?;
         for exhibit in &layout.exhibits {
             let placed = self.shape(exhibit.get_ref(), finder).and_then(|mesh| set.exhibit(exhibit.get_ref(), mesh));
             placed.map_err(source.fault(exhibit))?;
         }
-        let opaque = set.materials.iter_mut().flat_map(|material| &mut material.passes).filter(|pass| pass.raster.blend.is_opaque());
+        let opaque = set
+            .materials
+            .iter_mut()
+            .flat_map(|material| &mut material.passes)
+            .filter(|pass| pass.raster.blend.is_opaque());
         opaque.for_each(|pass| pass.fog = pass.fog.or(layout.fog.map(Into::into)));
         Ok(())
     }
@@ -215,7 +238,13 @@ impl Lesson {
         if let Some(mesh) = shapes::built_in(exhibit).or_else(|| self.models.get(&exhibit.shape).cloned()) {
             return Ok(mesh);
         }
-        let unknown = || format!("`{}` is no shape and no model file{}", exhibit.shape, diagnostic::hint(&exhibit.shape, &shapes::NAMES));
+        let unknown = || {
+            format!(
+                "`{}` is no shape and no model file{}",
+                exhibit.shape,
+                diagnostic::hint(&exhibit.shape, &shapes::NAMES)
+            )
+        };
         let path = finder.find(&exhibit.shape).ok_or_else(unknown)?.path;
         let model = scene::read(&path, &finder.around(&path)).map_err(|error| error.to_string())?;
         let (bounds, mut mesh) = (model.bounds(), model.mesh);

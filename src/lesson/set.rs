@@ -40,7 +40,10 @@ pub struct Subject {
 impl Set {
     pub fn new(mut scene: Scene, materials: Vec<Material>) -> Self {
         scene.surfaces.clear();
-        let (by_name, groups) = (materials.iter().map(|material| material.name.clone()).zip(0..).collect(), vec![ROOM.into(); scene.objects.len()]);
+        let (by_name, groups) = (
+            materials.iter().map(|material| material.name.clone()).zip(0..).collect(),
+            vec![ROOM.into(); scene.objects.len()],
+        );
         Self { scene, materials, by_name, groups, labels: Vec::new() }
     }
 
@@ -91,11 +94,16 @@ impl Set {
         let (mesh, transform) = (shapes::finished(mesh, exhibit), exhibit.transform());
         self.add(&exhibit.group, &mesh, transform, material)?;
         let Bounds { min, max } = Bounds::around(mesh.positions.iter().map(|&at| transform.transform_point3(at)));
-        let mut label = Label { text: exhibit.label.clone(), at: vec3(exhibit.at.x, min.y - 0.025, max.z), ..Label::default() };
+        let mut label =
+            Label { text: exhibit.label.clone(), at: vec3(exhibit.at.x, min.y - 0.025, max.z), ..Label::default() };
         if exhibit.plinth {
             let side = (0.8 * (max - min).xz()).max(vec2(0.3, 0.3));
             self.plinth(exhibit.at.with_y(min.y), side)?;
-            label = Label { at: exhibit.at + vec3(0.0, min.y - exhibit.at.y - 0.1, side.y / 2.0 + 0.02), plate: true, ..label };
+            label = Label {
+                at: exhibit.at + vec3(0.0, min.y - exhibit.at.y - 0.1, side.y / 2.0 + 0.02),
+                plate: true,
+                ..label
+            };
         }
         self.labels.extend((!label.text.is_empty()).then_some(label));
         Ok(())
@@ -155,10 +163,17 @@ impl Set {
             }
             if plate {
                 let half = Vec3::X * (width + 0.6 * size) / 2.0;
-                self.block("slate", at.with_y(top.y - 0.25 * size) - half - Vec3::Z * 0.02, at + half + Vec3::Y * 0.2 * size)?;
+                self.block(
+                    "slate",
+                    at.with_y(top.y - 0.25 * size) - half - Vec3::Z * 0.02,
+                    at + half + Vec3::Y * 0.2 * size,
+                )?;
             }
         }
-        ["heading", "caption"].iter().zip(&meshes).try_for_each(|(name, mesh)| self.add(name, mesh, Mat4::IDENTITY, self.material(name)?))
+        ["heading", "caption"]
+            .iter()
+            .zip(&meshes)
+            .try_for_each(|(name, mesh)| self.add(name, mesh, Mat4::IDENTITY, self.material(name)?))
     }
 
     /// The objects of `groups`; all of them for an empty list.
@@ -168,7 +183,14 @@ impl Set {
             return Err(format!("no exhibit is in the group `{unknown}`{}", diagnostic::hint(unknown, &known)));
         }
         let is_shown = |group: &str| groups.is_empty() || groups.iter().any(|own| own == group);
-        Ok(self.scene.objects.iter().zip(&self.groups).filter(|(_, group)| is_shown(group)).map(|(object, _)| object.clone()).collect())
+        Ok(self
+            .scene
+            .objects
+            .iter()
+            .zip(&self.groups)
+            .filter(|(_, group)| is_shown(group))
+            .map(|(object, _)| object.clone())
+            .collect())
     }
 
     /// `objects` by themselves, each in its own material or else all in `material`.

@@ -69,9 +69,8 @@ fn add_bar(mesh: &mut Mesh, from: Vec3, to: Vec3, width: f32) {
 pub fn built_in(exhibit: &Exhibit) -> Option<Mesh> {
     let (mut mesh, around) = (Mesh::default(), exhibit.cells.clamp(3, 256));
     match exhibit.shape.as_str() {
-        "panel" => mesh.add_patch([1, 1], |uv| {
-            (vec3((uv.x - 0.5) * exhibit.taper.lerp(1.0, uv.y), 0.5 - uv.y, 0.0), Vec3::Z, uv)
-        }),
+        "panel" => mesh
+            .add_patch([1, 1], |uv| (vec3((uv.x - 0.5) * exhibit.taper.lerp(1.0, uv.y), 0.5 - uv.y, 0.0), Vec3::Z, uv)),
         "box" => mesh.add_cube(),
         "sphere" => mesh.add_sphere([around, around.div_ceil(2)], 0.5),
         "cylinder" => {
@@ -147,7 +146,8 @@ fn cut(mesh: &Mesh, plane: Vec4) -> Mesh {
     for corners in (0..mesh.indices.len()).step_by(3).map(|first| mesh.corners(first)) {
         let mut polygon = Vec::new();
         for edge in [[0, 1], [1, 2], [2, 0]] {
-            let [a, b] = edge.map(|end| (mesh.positions[corners[end]], mesh.normals[corners[end]], mesh.uv(0, corners[end])));
+            let [a, b] =
+                edge.map(|end| (mesh.positions[corners[end]], mesh.normals[corners[end]], mesh.uv(0, corners[end])));
             let [from, to] = [a, b].map(|(position, ..)| plane.dot(position.extend(1.0)));
             polygon.extend((from <= 0.0).then_some(a));
             if (from <= 0.0) != (to <= 0.0) {

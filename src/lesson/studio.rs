@@ -3,10 +3,11 @@
 use glam::{Mat4, Vec3};
 use image::RgbaImage;
 
-use super::set::{Set, Subject};
 use super::Moment;
+use super::set::{Set, Subject};
 use crate::Result;
 use crate::driver::Driver;
+use crate::layers::{Method, Photo, Weight};
 use crate::scene::View;
 use crate::texture::Library;
 
@@ -17,11 +18,21 @@ pub struct Shot {
     pub state_changes: usize,
 }
 
+/// A stack of layers after one method has blended it.
+pub struct Blend {
+    pub picture: RgbaImage,
+    pub passes: usize,
+    pub ms: f32,
+}
+
 pub trait Studio {
     fn driver(&self) -> Driver;
 
     /// Draws `subject` once for each view.
     fn shoot(&mut self, subject: &Subject, views: &[View], size: [u32; 2]) -> Result<Vec<Shot>>;
+
+    /// Blends `photos`, whose `weights` are all of one mode.
+    fn blend(&mut self, photos: &[Photo], weights: &[Weight], size: [u32; 2], method: Method) -> Result<Blend>;
 }
 
 /// All that the making of a texture or a figure may draw on.
@@ -38,7 +49,12 @@ impl Workshop<'_, '_> {
         self.studio.as_ref().map_or(Driver::TYPICAL, |studio| studio.driver())
     }
 
-    pub fn shoot(&mut self, subject: &Subject, views: &[View], size: [u32; 2]) -> std::result::Result<Vec<Shot>, String> {
+    pub fn shoot(
+        &mut self,
+        subject: &Subject,
+        views: &[View],
+        size: [u32; 2],
+    ) -> std::result::Result<Vec<Shot>, String> {
         let blank = |_| Shot { picture: RgbaImage::new(size[0], size[1]), draw_calls: 0, state_changes: 0 };
         match &mut self.studio {
             Some(studio) => studio.shoot(subject, views, size).map_err(|error| error.to_string()),
@@ -69,7 +85,10 @@ impl Lens {
 
     fn matrices(&self) -> (Mat4, Mat4) {
         let camera = crate::scene::Camera::looking(self.from, self.to - self.from, self.fov.clamp(1.0, 170.0));
-        (camera.to_eye(), glam::camera::rh::proj::opengl::perspective(camera.fov.to_radians(), 1.0, Self::NEAR, Self::FAR))
+        (
+            camera.to_eye(),
+            glam::camera::rh::proj::opengl::perspective(camera.fov.to_radians(), 1.0, Self::NEAR, Self::FAR),
+        )
     }
 
     /// From the room to `(s, t, r, q)`: its picture, top row first, and the depth in it.

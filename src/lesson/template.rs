@@ -49,7 +49,9 @@ fn given(index: usize, Moment { view, size, .. }: &Moment) -> Value {
 impl Object for Scope {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let name = key.as_str()?;
-        let Some(index) = GIVEN.iter().position(|own| *own == name) else { return locked(&self.values).get(name).cloned() };
+        let Some(index) = GIVEN.iter().position(|own| *own == name) else {
+            return locked(&self.values).get(name).cloned();
+        };
         locked(&self.reads)[index] = true;
         Some(given(index, &self.moment))
     }
@@ -97,7 +99,9 @@ fn matrix(text: &str) -> Answer<Mat4> {
 }
 
 fn point(numbers: Vec<f64>) -> Answer<Vec3> {
-    <[f64; 3]>::try_from(numbers).map(|xyz| xyz.map(|axis| axis as f32).into()).map_err(|_| refusal("a point is [x, y, z]"))
+    <[f64; 3]>::try_from(numbers)
+        .map(|xyz| xyz.map(|axis| axis as f32).into())
+        .map_err(|_| refusal("a point is [x, y, z]"))
 }
 
 fn add_functions(environment: &mut Environment) {
@@ -190,7 +194,8 @@ impl Template {
             .and_then(|template| template.render_captured_to(Value::from_dyn_object(scope.clone()), &mut out))
             .map_err(|error| self.fault(&error))?;
         let state = rendered.state();
-        let exported: Vec<_> = state.exports().into_iter().filter_map(|name| Some((name.to_owned(), state.lookup(name)?))).collect();
+        let exported: Vec<_> =
+            state.exports().into_iter().filter_map(|name| Some((name.to_owned(), state.lookup(name)?))).collect();
         locked(&scope.values).extend(exported);
         let (mut name, text) = (self.path.clone().into_os_string(), String::from_utf8_lossy(&out.0).into_owned());
         if text.trim_end().lines().count() != self.text.trim_end().lines().count() {

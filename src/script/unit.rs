@@ -11,7 +11,8 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::material::{
     Combine, Combiner, Compare, Coords, Env, Function, Generation, Input, Kind, Lookup, MagFilter, MinFilter, Mode,
-    Operand, Operation, Register, Routine, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave, Wrap,
+    Operand, Operation, Register, Routine, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave,
+    Wrap,
 };
 use crate::names::{Choice, gl};
 
@@ -298,7 +299,8 @@ impl Builder {
             let texture = Texture { files: self.files.into_iter().map(|(name, _)| name).collect(), ..self.texture };
             let sampler =
                 Sampler { compare: self.sampler.compares.then_some(self.sampler.compare), ..self.sampler.sampler };
-            stage.input = Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords, routine: self.routine }));
+            stage.input =
+                Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords, routine: self.routine }));
         } else if stage.combiner().rgb.args().iter().any(|arg| arg.source == Source::Texture)
             && !translator.is_abstract
             && translator.needs_engine.is_none()

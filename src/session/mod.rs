@@ -321,7 +321,10 @@ impl Session {
             Action::Turn(_) => {}
             Action::Control(index, value) => {
                 let lesson = self.viewer.document.lesson.as_mut();
-                lesson.and_then(|lesson| lesson.controls.get_mut(index)).into_iter().for_each(|own| own.value = value.clone());
+                lesson
+                    .and_then(|lesson| lesson.controls.get_mut(index))
+                    .into_iter()
+                    .for_each(|own| own.value = value.clone());
                 self.walker = None;
             }
             Action::Reload(changed) => self.reload(changed)?,

@@ -39,7 +39,8 @@ pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
     for texture in materials.values_mut().flat_map(Material::lookups_mut).map(|lookup| &mut lookup.texture) {
         texture.files = document.library.parts(&texture.files, texture.kind);
         // A lesson makes some textures anew each time.
-        let is_made = |name: &str| name.starts_with(STAND_IN) || document.lesson.is_some() && document.library.is_provided(name);
+        let is_made =
+            |name: &str| name.starts_with(STAND_IN) || document.lesson.is_some() && document.library.is_provided(name);
         for name in texture.files.iter_mut().filter(|name| !is_made(name)) {
             if !copies.contains_key(name)
                 && let Some(bytes) = document.library.bytes(name)
@@ -59,7 +60,9 @@ pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
         }
     }
     for routine in materials.values_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.routine) {
-        if let Some(file) = document.library.routine_file(&routine.file).filter(|file| !file.starts_with(files::BUILT_IN)) {
+        if let Some(file) =
+            document.library.routine_file(&routine.file).filter(|file| !file.starts_with(files::BUILT_IN))
+        {
             routine.file = format!("{folder}/{}.glsl", routine.name().unwrap_or_default());
             staged.push(Staged::new(&files::folder_of(path).join(&routine.file), &files::read(&file)?)?);
         }
@@ -69,7 +72,9 @@ pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
     let command = match document.previewed {
         Some(_) => path.display().to_string(),
         None if document.path == Path::new(ROOM) => format!("--script {}", path.display()),
-        None if document.path.starts_with(course::COURSE) => format!("{} --script {}", course::name_of(&document.path), path.display()),
+        None if document.path.starts_with(course::COURSE) => {
+            format!("{} --script {}", course::name_of(&document.path), path.display())
+        }
         None => format!("{} --script {}", document.path.display(), path.display()),
     };
     Ok(format!("Saved. Open it with: multitex {command}"))

@@ -69,6 +69,8 @@ pub struct Library {
     embedded: HashMap<String, Arc<[u8]>>,
     decoded: HashMap<Location, Result<Arc<Image>, String>>,
     built: HashMap<Recipe, Result<Arc<Image>, TextureFault>>,
+    /// The names that [`Self::image`] was asked for.
+    pub asked_for: BTreeSet<String>,
     /// The text of each lookup function's file.
     routines: HashMap<String, Result<Arc<str>, TextureFault>>,
 }
@@ -109,6 +111,7 @@ impl Library {
 
     /// The image that `name` stands for, or why there is none.
     pub fn image(&mut self, name: &str, kind: Kind) -> Result<Arc<Image>, String> {
+        self.asked_for.insert(name.into());
         let lookup = Lookup { texture: Texture { kind, ..Texture::named(name) }, ..Lookup::named(name) };
         let stage = Stage::new(lookup, Mode::Replace);
         let mut bound = self.bind(&[Material::single(name, Pass::of([stage]))]).remove(0);
@@ -123,7 +126,8 @@ impl Library {
 
     fn read_routine(&self, name: &str) -> Result<Arc<str>, TextureFault> {
         let fault = |is_missing, message| TextureFault { name: name.into(), is_missing, message };
-        let path = self.routine_file(name).ok_or_else(|| fault(true, format!("the function `{name}` was not found")))?;
+        let path =
+            self.routine_file(name).ok_or_else(|| fault(true, format!("the function `{name}` was not found")))?;
         files::read_text(&path).map(Into::into).map_err(|error| fault(false, error.to_string()))
     }
 
@@ -288,9 +292,7 @@ impl Library {
         let mut images = Vec::new();
         for pass in &mut material.passes {
             let lookups = pass.stages.iter_mut().map(|stage| stage.lookup_mut());
-            images.push(
-                lookups.map(|lookup| lookup.map(&mut frames_of).unwrap_or_default()).collect(),
-            );
+            images.push(lookups.map(|lookup| lookup.map(&mut frames_of).unwrap_or_default()).collect());
         }
         Bound { material, images, faults }
     }

@@ -3,16 +3,17 @@
 pub mod blocks;
 pub mod cube;
 mod dds;
+mod decode;
 mod library;
 mod stand_in;
 
+pub use decode::Picture;
 pub use library::{Bound, Library, TextureFault, cube_faces};
 pub use stand_in::STAND_IN;
 
-use std::io::Cursor;
 use std::sync::{Arc, OnceLock};
 
-use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
+use image::{DynamicImage, RgbaImage};
 
 use crate::material::{Format, Kind};
 use crate::{colour, limits};
@@ -65,19 +66,7 @@ impl Image {
         if bytes.starts_with(b"DDS ") {
             return dds::decode(bytes);
         }
-        let mut reader = ImageReader::new(Cursor::new(bytes));
-        ImageFormat::from_extension(suffix).into_iter().for_each(|format| reader.set_format(format));
-        let mut reader = reader.with_guessed_format().map_err(|error| error.to_string())?;
-        if !reader.format().is_some_and(|format| format.reading_enabled()) {
-            return Err("it is no PNG, JPEG, TGA, BMP or DDS image".into());
-        }
-        let mut bounds = image::Limits::default();
-        (bounds.max_image_width, bounds.max_image_height) = (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
-        bounds.max_alloc = Some(limits::TEXELS * 4);
-        reader.limits(bounds);
-        let decoded = reader.decode().map_err(|error| error.to_string())?;
-        check_size([decoded.width(), decoded.height(), 1])?;
-        Ok(decoded.into())
+        Picture::open(bytes, suffix)?.decode(Vec::new()).map(Into::into)
     }
 
     /// The size of mip level `level`. Only a volume loses slices.
@@ -213,6 +202,8 @@ pub(crate) fn shrink(texels: &[u8], from: [u32; 3], to: [u32; 3]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use image::ImageFormat;
+
     use super::*;
 
     #[test]

@@ -14,8 +14,11 @@ pub fn menu(ui: &mut Ui, title: RichText, session: &Session, actions: &mut Vec<A
         egui::ScrollArea::vertical().show(ui, |ui| {
             actions.extend(ui.button("The room").clicked().then(|| Action::Open(crate::document::ROOM.into())));
             for (index, entry) in session.course.0.iter().enumerate() {
-                let row = ui.selectable_label(session.course.1 == Some(index), format!("{}. {}", index + 1, entry.about.title));
-                actions.extend(row.on_hover_text(&entry.about.summary).clicked().then(|| Action::Open(entry.path.clone())));
+                let row = ui
+                    .selectable_label(session.course.1 == Some(index), format!("{}. {}", index + 1, entry.about.title));
+                actions.extend(
+                    row.on_hover_text(&entry.about.summary).clicked().then(|| Action::Open(entry.path.clone())),
+                );
             }
         });
     });
@@ -60,7 +63,9 @@ pub fn show(ui: &mut Ui, session: &Session, lesson: &Lesson, actions: &mut Vec<A
 fn controls(ui: &mut Ui, lesson: &Lesson, actions: &mut Vec<Action>) {
     ui.spacing_mut().slider_width = 130.0;
     Grid::new("controls").num_columns(2).spacing([10.0, 3.0]).show(ui, |ui| {
-        for (index, Control { label, value, options, range: [low, high], step, .. }) in lesson.controls.iter().enumerate() {
+        for (index, Control { label, value, options, range: [low, high], step, .. }) in
+            lesson.controls.iter().enumerate()
+        {
             let (mut changed, name) = (value.clone(), ui.label(label).id);
             match &mut changed {
                 Value::Switch(is_on) => drop(ui.checkbox(is_on, "").labelled_by(name)),

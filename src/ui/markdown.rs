@@ -37,7 +37,8 @@ impl Reader {
             (true, _) => (FontId::monospace(12.0), Color32::from_rgb(235, 205, 160)),
             _ => (FontId::proportional(13.5), Color32::from_gray(if self.is_strong { 255 } else { 205 })),
         };
-        let format = TextFormat { font_id, color, italics: self.is_italic, line_height: Some(18.0), ..TextFormat::default() };
+        let format =
+            TextFormat { font_id, color, italics: self.is_italic, line_height: Some(18.0), ..TextFormat::default() };
         (!self.is_left_out).then(|| self.text.append(text, 0.0, format));
     }
 
@@ -72,13 +73,16 @@ impl Reader {
             }
             Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
             Event::Start(Tag::Item) => {
-                let number = self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
+                let number =
+                    self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
                 self.mark = Some(number.map_or("•".into(), |number| format!("{number}.")));
             }
             Event::End(TagEnd::Paragraph | TagEnd::Item) => self.end_text(),
             Event::End(TagEnd::CodeBlock) => self.blocks.push(Block::Code(std::mem::take(&mut self.text).text)),
             Event::Start(Tag::TableHead | Tag::TableRow) => self.rows.push(Vec::new()),
-            Event::End(TagEnd::TableCell) => self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text))),
+            Event::End(TagEnd::TableCell) => {
+                self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text)))
+            }
             Event::End(TagEnd::Table) => self.blocks.push(Block::Table(std::mem::take(&mut self.rows))),
             _ => {}
         }

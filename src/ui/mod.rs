@@ -2,6 +2,7 @@
 
 mod code;
 mod inspector;
+pub mod layers;
 mod lesson;
 mod markdown;
 mod materials;

@@ -244,3 +244,72 @@ fn the_probe_agrees_with_gl_at_random_pixels() {
         }
     }
 }
+
+#[test]
+fn the_menu_opens_a_lesson_whose_controls_change_the_picture() {
+    let mut window = window(session(ROOM.as_ref(), Options::default()), 1.0);
+    press(&mut window, &["Lessons", "4. Combiners"]);
+    window.get_by_label_contains("takes the classic modes apart");
+    let before = picture(&window);
+    window.get_by_role_and_label(egui::Role::ComboBox, "function").click();
+    window.run_steps(2);
+    press(&mut window, &["GL_SUBTRACT"]);
+    assert_ne!(picture(&window), before);
+    press(&mut window, &["Next"]);
+    window.get_by_label("Wrapping");
+    (0..5).for_each(|_| press(&mut window, &["Back"]));
+    assert_eq!(window.state().1.viewer.document.path, Path::new(ROOM));
+}
+
+#[test]
+fn in_every_lesson_the_probe_agrees_with_gl_and_each_control_can_go_to_its_ends() {
+    use crate::lesson::controls::Value;
+    let (mut session, mut rng, size) =
+        (session(ROOM.as_ref(), Options::default()), fastrand::Rng::with_seed(6), [254, 200]);
+    while session.neighbour(1).is_some() {
+        session.apply(Action::Turn(1));
+        session.draw(size, false).unwrap();
+        let (view, name, first) =
+            (session.view(size), session.viewer.document.path.clone(), session.picture.as_ref().unwrap().picture());
+        for _ in 0..25 {
+            let probe = crate::probe::probe(
+                &mut session.viewer,
+                &view,
+                session.picture.as_ref().unwrap(),
+                [rng.u32(30..224), rng.u32(20..180)],
+            )
+            .unwrap();
+            // Each blended pass rounds once more.
+            assert!(probe.difference() <= 4, "{name:?}: {probe:#?}");
+        }
+        let controls = session.viewer.document.lesson.as_ref().unwrap().controls.clone();
+        let mut changes = 0;
+        for (index, control) in controls.iter().enumerate() {
+            let values = match &control.value {
+                Value::Switch(is_on) => vec![Value::Switch(!is_on)],
+                Value::Number(_) => control.range.map(Value::Number).into(),
+                Value::Word(_) => control.options.iter().cloned().map(Value::Word).collect(),
+                Value::Colour(channels) => vec![Value::Colour(vec![0.5; channels.len()])],
+            };
+            let mut has_changed = false;
+            for value in values {
+                session.apply(Action::Control(index, value.clone()));
+                session.draw(size, false).unwrap();
+                let faults: Vec<_> = session
+                    .failure
+                    .iter()
+                    .chain(&session.diagnostics)
+                    .chain(&session.counts.faults)
+                    .filter(|finding| finding.severity > crate::diagnostic::Severity::Note)
+                    .map(ToString::to_string)
+                    .collect();
+                assert!(faults.is_empty(), "{name:?} with {} = {value}: {faults:?}", control.name);
+                has_changed |= session.picture.as_ref().unwrap().picture() != first;
+            }
+            session.apply(Action::Control(index, control.value.clone()));
+            changes += usize::from(has_changed);
+        }
+        // Some show only in time, from elsewhere, or with another control.
+        assert!(2 * changes >= controls.len(), "{name:?}: {changes}");
+    }
+}

@@ -2,10 +2,13 @@
 
 mod code;
 mod inputs;
+mod layers;
+mod lessons;
 mod ogre;
 mod sampling;
 mod scenes;
 mod stages;
 mod support;
+mod techniques;
 #[cfg(target_os = "linux")]
 mod window;

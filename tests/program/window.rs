@@ -14,6 +14,7 @@ struct Desktop {
     window: String,
     /// The program, and the X server.
     children: [Child; 2],
+    stem: &'static str,
     shots: u32,
 }
 
@@ -27,6 +28,11 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 impl Desktop {
     fn open(folder: Folder, arguments: &str) -> Self {
+        Self::start(folder, &format!("--size 640x360 {arguments}"), "multitex")
+    }
+
+    /// `stem` is what its screenshots are called.
+    fn start(folder: Folder, arguments: &str, stem: &'static str) -> Self {
         let mut server = Command::new("Xvfb")
             .args("-displayfd 1 -noreset -screen 0 1024x768x24".split(' '))
             .stdout(Stdio::piped())
@@ -34,11 +40,9 @@ impl Desktop {
             .spawn()
             .expect("Xvfb is installed");
         let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let program = folder
-            .command(&format!("--size 640x360 {arguments} DISPLAY={display} WINIT_X11_SCALE_FACTOR=1"))
-            .spawn()
-            .unwrap();
-        let mut desktop = Self { folder, display, window: String::new(), children: [program, server], shots: 0 };
+        let program =
+            folder.command(&format!("{arguments} DISPLAY={display} WINIT_X11_SCALE_FACTOR=1")).spawn().unwrap();
+        let mut desktop = Self { folder, display, window: String::new(), children: [program, server], stem, shots: 0 };
         eventually("the window opened", || {
             desktop.window = desktop.xdotool("search --onlyvisible --name multitex").trim().into();
             !desktop.window.is_empty()
@@ -65,7 +69,7 @@ impl Desktop {
     fn try_shot(&mut self) -> Option<RgbImage> {
         // The pause lets the frame for the last input be drawn.
         self.xdotool("sleep 0.2 key p");
-        let path = self.folder.path(&format!("multitex-{}.png", self.shots + 1));
+        let path = self.folder.path(&format!("{}-{}.png", self.stem, self.shots + 1));
         (0..100).find(|_| {
             path.exists() || {
                 std::thread::sleep(Duration::from_millis(30));
@@ -167,4 +171,35 @@ fn a_saved_script_or_texture_is_followed() {
     desktop.folder.texture("art/t.png", 2, |_, _| [200, 200, 50, 255]);
     desktop.shows("the new texture showed", centre([200, 0, 50]));
     desktop.comes_to_rest("reading the files set off no more reloads");
+}
+
+#[test]
+fn page_keys_move_through_the_lessons() {
+    let mut desktop = Desktop::open(Folder::new(), "");
+    for (keys, title) in
+        [("Next Next", "Passes - multitex"), ("Prior", "Multitexturing - multitex"), ("Prior", "multitex")]
+    {
+        desktop.xdotool(&format!("key {keys}"));
+        eventually(title, || desktop.xdotool("getwindowname WINDOW").trim() == title);
+    }
+    let room = desktop.folder.render("--size 640x360");
+    desktop.shows("the room was back", |picture| *picture == room);
+}
+
+#[test]
+fn layers_play_and_follow_their_file_through_a_broken_save() {
+    let (folder, stack) = (Folder::new(), |keys: &str| {
+        format!("[[layer]]\nimage = 'a.png'\n[[layer]]\nimage = 'b.png'\nblend = 'add'\nopacity = {keys}")
+    });
+    folder.texture("a.png", 400, |_, _| [100, 0, 0, 255]);
+    folder.texture("b.png", 4, |_, _| [0, 200, 0, 255]);
+    folder.write("s.toml", stack("[[0, 0], [2, 1]]"));
+    let mut desktop = Desktop::start(folder, "layers s.toml --memory 4 --method passes", "layers");
+    desktop.shows("it played, scaled down", |picture| picture.width() < 400 && (20..180).contains(&picture[(0, 0)][1]));
+    desktop.xdotool("key End");
+    desktop.shows("it reached the end", |picture| picture[(0, 0)].0 == [100, 200, 0]);
+    desktop.folder.write("s.toml", stack("half"));
+    desktop.comes_to_rest("it was paused");
+    desktop.folder.write("s.toml", stack("0.5"));
+    desktop.shows("the new opacity showed", |picture| picture[(0, 0)].0 == [100, 100, 0]);
 }

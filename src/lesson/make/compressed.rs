@@ -51,18 +51,22 @@ pub fn difference(a: &Image, b: &Image, gain: u8) -> Outcome<Image> {
         return Err("the two images differ in size".into());
     }
     let texels = a.levels[0].as_chunks().0.iter().zip(b.levels[0].as_chunks().0).flat_map(|(a, b)| {
-        let [r, g, b, alpha] = std::array::from_fn(|channel| (seen(a)[channel] - seen(b)[channel]).abs() * f32::from(gain));
+        let [r, g, b, alpha] =
+            std::array::from_fn(|channel| (seen(a)[channel] - seen(b)[channel]).abs() * f32::from(gain));
         [r, g, b, 255.0].map(|error| error.max(alpha) as u8)
     });
     Ok(Image::new(a.kind, a.size, Format::Rgb, texels.collect()))
 }
 
 pub fn block(image: &Image, at: [u32; 3], driver: &Driver, figures: &mut Figures) -> Outcome<Image> {
-    let Some(Native::Blocks(codec, stored)) = &image.native else { return Err("`from` must be a compressed texture".into()) };
+    let Some(Native::Blocks(codec, stored)) = &image.native else {
+        return Err("`from` must be a compressed texture".into());
+    };
     let [width, height, slices] = image.size.map(|side| side as usize);
     let [x, y, slice] = std::array::from_fn(|axis| at[axis].min(image.size[axis] - 1) as usize);
     let across = width / codec.width();
-    let offset = blocks::vtc_position(y / 4 * across + x / codec.width(), slice, across * height / 4, slices) * codec.bytes();
+    let offset =
+        blocks::vtc_position(y / 4 * across + x / codec.width(), slice, across * height / 4, slices) * codec.bytes();
     let bytes = &stored[offset..][..codec.bytes()];
     let decoder = match (image.kind, codec.is_decoded_by(driver)) {
         (Kind::D2, true) => "the driver",
@@ -86,8 +90,10 @@ fn diagram(block: &Block, texels: &[[u8; 4]]) -> RgbaImage {
     let mut cell = |left: u32, top: u32, colour: [u8; 4], index: u8| {
         for (x, y) in (0..CELL - 2).flat_map(|y| (0..CELL - 2).map(move |x| (x, y))) {
             let ground = if (x / 10 + y / 10) % 2 == 0 { 70.0 } else { 110.0 };
-            let [r, g, b, _] = seen(&colour).map(|channel| (channel + ground * (1.0 - f32::from(colour[3]) / 255.0)) as u8);
-            let row = BASIC_LEGACY[usize::from(b'0' + index)].get(y.wrapping_sub(12) as usize / 2).copied().unwrap_or(0);
+            let [r, g, b, _] =
+                seen(&colour).map(|channel| (channel + ground * (1.0 - f32::from(colour[3]) / 255.0)) as u8);
+            let row =
+                BASIC_LEGACY[usize::from(b'0' + index)].get(y.wrapping_sub(12) as usize / 2).copied().unwrap_or(0);
             let is_ink = row.checked_shr(x.wrapping_sub(12) / 2).is_some_and(|bits| bits & 1 == 1);
             let ink = if 2 * u32::from(r) + 5 * u32::from(g) + u32::from(b) > 1100 { 0 } else { 255 };
             picture[(left + x, top + y)] = Rgba(if is_ink { [ink, ink, ink, 255] } else { [r, g, b, 255] });

@@ -9,14 +9,16 @@ use crate::material::Format;
 use crate::texture::{Image, shrink};
 
 /// For levels 1, 2, 3 and so on: red, yellow, green, cyan, blue, magenta.
-const TINTS: [[f32; 3]; 6] = [[1.0, 0.2, 0.15], [1.0, 0.85, 0.1], [0.2, 0.9, 0.25], [0.1, 0.85, 0.95], [0.25, 0.35, 1.0], [0.95, 0.3, 0.9]];
+const TINTS: [[f32; 3]; 6] =
+    [[1.0, 0.2, 0.15], [1.0, 0.85, 0.1], [0.2, 0.9, 0.25], [0.1, 0.85, 0.95], [0.25, 0.35, 1.0], [0.95, 0.3, 0.9]];
 
 pub fn tinted(image: &Image) -> Image {
     let mut tinted = image.clone();
     for (level, tint) in tinted.levels.iter_mut().skip(1).zip(TINTS.iter().cycle()) {
         for texel in level.as_chunks_mut().0 {
             let own = colour::from_bytes(*texel);
-            *texel = colour::to_bytes((Vec3::from(*tint) * (0.35 + 0.75 * colour::luminance(own.truncate()))).extend(own.w));
+            *texel =
+                colour::to_bytes((Vec3::from(*tint) * (0.35 + 0.75 * colour::luminance(own.truncate()))).extend(own.w));
         }
     }
     tinted
@@ -51,7 +53,9 @@ pub fn ripmap(image: &Image) -> Outcome<Image> {
     };
     let mut atlas = RgbaImage::new(2 * width, 2 * height);
     for copy in halvings(0, image.layer(0, 0)).flat_map(|column| halvings(1, column)) {
-        atlas.copy_from(&copy, 2 * (width - copy.width()), 2 * (height - copy.height())).expect("the halves add up to less than the whole");
+        atlas
+            .copy_from(&copy, 2 * (width - copy.width()), 2 * (height - copy.height()))
+            .expect("the halves add up to less than the whole");
     }
     Ok(Image::one_level(atlas, image.format))
 }

@@ -5,6 +5,7 @@ mod mips;
 mod relief;
 mod shadow;
 mod solid;
+mod stack;
 mod summed_area;
 mod surroundings;
 mod upload;
@@ -17,6 +18,7 @@ use image::{Rgba, RgbaImage};
 use super::figures::{self, Figures};
 use super::set::Subject;
 use super::studio::{Lens, Workshop};
+use crate::layers::{Method, Mode};
 use crate::material::{Format, Kind};
 use crate::texture::Image;
 use crate::texture::blocks::{Codec, fxt1};
@@ -27,40 +29,113 @@ use crate::{colour, limits};
 #[serde(tag = "make", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Make {
     /// Each mip level in another hue.
-    TintedLevels { from: String },
+    TintedLevels {
+        from: String,
+    },
     /// All mip levels in one square, by colour channel.
-    PackedLevels { from: String },
-    Ripmap { from: String },
-    SummedArea { from: String },
+    PackedLevels {
+        from: String,
+    },
+    Ripmap {
+        from: String,
+    },
+    SummedArea {
+        from: String,
+    },
     /// The normals of a height map whose white stands `height` texels above its black.
-    Normals { from: String, height: f32 },
+    Normals {
+        from: String,
+        height: f32,
+    },
     /// The image as bytes in a source format of `glTexImage2D`.
-    Upload { from: String, format: upload::Source },
+    Upload {
+        from: String,
+        format: upload::Source,
+    },
     /// A volume of wood or marble, in the colours of the top row of `from`.
-    Solid { from: String, pattern: solid::Pattern, size: u32 },
+    Solid {
+        from: String,
+        pattern: solid::Pattern,
+        size: u32,
+    },
     /// A volume is stored as VTC.
-    Compressed { from: String, codec: Codec, kind: Option<fxt1::Kind> },
+    Compressed {
+        from: String,
+        codec: Codec,
+        kind: Option<fxt1::Kind>,
+    },
     /// The block of a compressed texture that holds the texel `at`, taken apart.
-    Block { from: String, at: [u32; 3] },
-    Difference { from: [String; 2], gain: u8 },
+    Block {
+        from: String,
+        at: [u32; 3],
+    },
+    Difference {
+        from: [String; 2],
+        gain: u8,
+    },
     /// A cube map of what is seen from `at`.
-    Cube { of: Vec<String>, at: Vec3, size: u32 },
+    Cube {
+        of: Vec<String>,
+        at: Vec3,
+        size: u32,
+    },
     /// A cube map in which each texel is its own direction, as a colour.
-    Directions { size: u32 },
+    Directions {
+        size: u32,
+    },
     /// A cube map laid out flat.
-    Unfolded { from: String },
+    Unfolded {
+        from: String,
+    },
     /// A cube map as a mirror ball that is seen along -z.
-    SphereMap { from: String, size: u32 },
+    SphereMap {
+        from: String,
+        size: u32,
+    },
     /// The half of a cube map around its +z, or around its -z.
-    Paraboloid { from: String, size: u32, back: bool },
+    Paraboloid {
+        from: String,
+        size: u32,
+        back: bool,
+    },
     /// The light that a cube map sheds on a white surface, by the surface's normal.
-    Diffuse { from: String },
+    Diffuse {
+        from: String,
+    },
     /// A sphere map of Phong's highlight from a light in this direction in eye space.
-    Highlight { towards: Vec3, shininess: f32 },
+    Highlight {
+        towards: Vec3,
+        shininess: f32,
+    },
     /// What a lens sees, with alpha 0 where it sees nothing.
-    Picture { of: Vec<String>, lens: Lens, size: u32 },
+    Picture {
+        of: Vec<String>,
+        lens: Lens,
+        size: u32,
+    },
     /// The depths that a lens sees.
-    ShadowMap { of: Vec<String>, lens: Lens, size: u32 },
+    ShadowMap {
+        of: Vec<String>,
+        lens: Lens,
+        size: u32,
+    },
+    /// An array texture of `count` layers, each with one copy of an image in another place.
+    Scattered {
+        from: String,
+        count: u32,
+        size: u32,
+    },
+    /// An array texture's layers side by side.
+    Sheet {
+        from: String,
+    },
+    /// An array texture's layers, stacked.
+    Blended {
+        from: String,
+        blend: Mode,
+        opacity: f32,
+        method: Method,
+    },
 }
 
 pub struct Made {
@@ -92,7 +167,11 @@ fn sample(image: &Image, level: usize, layer: u32, at: Vec2) -> Vec4 {
     let [width, height, _] = image.level_size(level);
     let place = (at * vec2(width as f32, height as f32) - 0.5).max(Vec2::ZERO);
     let corner = |x, y| {
-        let at = [(place.x as u32).saturating_add(x).min(width - 1), (place.y as u32).saturating_add(y).min(height - 1), layer];
+        let at = [
+            (place.x as u32).saturating_add(x).min(width - 1),
+            (place.y as u32).saturating_add(y).min(height - 1),
+            layer,
+        ];
         colour::from_bytes(texel(image, level, at).0)
     };
     let share = place.fract();
@@ -111,10 +190,13 @@ impl Make {
             Self::Directions { .. } | Self::Highlight { .. } => (&[][..], None),
             Self::Difference { from, .. } => (&from[..], None),
             Self::Compressed { from, .. } | Self::Block { from, .. } => (std::slice::from_ref(from), None),
-            Self::Unfolded { from } | Self::SphereMap { from, .. } | Self::Paraboloid { from, .. } | Self::Diffuse { from } => {
-                (std::slice::from_ref(from), Some(Kind::Cube))
-            }
+            Self::Unfolded { from }
+            | Self::SphereMap { from, .. }
+            | Self::Paraboloid { from, .. }
+            | Self::Diffuse { from } => (std::slice::from_ref(from), Some(Kind::Cube)),
+            Self::Sheet { from } | Self::Blended { from, .. } => (std::slice::from_ref(from), Some(Kind::Array)),
             Self::TintedLevels { from }
+            | Self::Scattered { from, .. }
             | Self::PackedLevels { from }
             | Self::Ripmap { from }
             | Self::SummedArea { from }
@@ -134,7 +216,7 @@ impl Make {
 
     /// Whether its figures differ from driver to driver, though nothing is drawn.
     pub fn asks_the_driver(&self) -> bool {
-        matches!(self, Self::Block { .. })
+        matches!(self, Self::Block { .. } | Self::Blended { .. })
     }
 
     pub fn make(&self, images: &[Arc<Image>], subjects: &[Subject], workshop: &mut Workshop) -> Outcome<Made> {
@@ -158,10 +240,16 @@ impl Make {
             Self::Diffuse { .. } => surroundings::diffuse(&images[0]),
             Self::Highlight { towards, shininess } => surroundings::highlight(towards, shininess),
             Self::Picture { lens, size, .. } => {
-                let mut shots = workshop.shoot(&subjects[0], &[lens.view(&workshop.moment.view)], [square(size, 1)?; 2])?;
+                let mut shots =
+                    workshop.shoot(&subjects[0], &[lens.view(&workshop.moment.view)], [square(size, 1)?; 2])?;
                 Image::flat(shots.remove(0).picture, Format::Rgba)
             }
             Self::ShadowMap { lens, size, .. } => shadow::map(&subjects[0], lens, square(size, 1)?, workshop)?,
+            Self::Scattered { count, size, .. } => stack::scattered(&images[0], count, square(size, count)?),
+            Self::Sheet { .. } => stack::sheet(&images[0]),
+            Self::Blended { blend, opacity, method, .. } => {
+                stack::blended(&images[0], (blend, opacity), method, workshop, &mut figures)?
+            }
         };
         figures.push(("memory".into(), figures::bytes(image.levels.iter().map(Vec::len).sum())));
         Ok(Made { image: Arc::new(image), figures })
@@ -170,6 +258,8 @@ impl Make {
 
 fn fits(size: [u32; 3]) -> Outcome<()> {
     let texels = size.iter().fold(1_u64, |texels, &side| texels.saturating_mul(side.into()));
-    let fault = || format!("a lesson can work on 1 to {} texels, not on {}x{}x{}", limits::MADE_TEXELS, size[0], size[1], size[2]);
+    let fault = || {
+        format!("a lesson can work on 1 to {} texels, not on {}x{}x{}", limits::MADE_TEXELS, size[0], size[1], size[2])
+    };
     (1..=limits::MADE_TEXELS).contains(&texels).then_some(()).ok_or_else(fault)
 }

@@ -15,7 +15,8 @@ const ROUNDS: f32 = 64.0;
 pub fn material(library: &mut Library) -> Material {
     let counter = || RgbaImage::from_fn(256, 256, |x, y| Rgba([x as u8, y as u8, 0, 255]));
     library.provide("<distance>", || Image::one_level(counter(), Format::Rgb));
-    let (mut lookup, along) = (Lookup::named("<distance>"), |rounds| Some(TexGen::EyeLinear(Vec4::NEG_Z * rounds / Lens::FAR)));
+    let (mut lookup, along) =
+        (Lookup::named("<distance>"), |rounds| Some(TexGen::EyeLinear(Vec4::NEG_Z * rounds / Lens::FAR)));
     lookup.coords.generation = Generation::Axes([along(1.0), along(ROUNDS), None, None]);
     (lookup.sampler.min, lookup.sampler.mag) = (MinFilter::Nearest, MagFilter::Nearest);
     let stage = Stage { number: Some(crate::material::StageSet::LAST), ..Stage::new(lookup, Mode::Replace) };

@@ -30,8 +30,10 @@ pub fn volume(ramp: &Image, pattern: Pattern, side: u32) -> Image {
         let rows = place.y * side as f32;
         let at = vec3(place.x, rows.fract(), (rows.floor() + 0.5) / side as f32);
         let turns = match pattern {
-            Pattern::Wood => 9.0 * (at.xz() - vec2(0.3, 0.35) + 0.12 * at.y).length() + 0.22 * turbulence(at * vec3(7.0, 2.0, 7.0)),
-            Pattern::Marble => 1.1 * (at.x + at.y + 0.6 * at.z) + 0.2 * turbulence(at * 5.0),
+            Pattern::Wood => {
+                9.0 * (at.xz() - vec2(0.3, 0.35) + 0.12 * at.y).length() + 0.22 * turbulence(at * vec3(7.0, 2.0, 7.0))
+            }
+            Pattern::Marble => 2.0 * (at.x + at.y + 0.6 * at.z) + 0.45 * turbulence(at * 5.0),
         };
         sample(ramp, 0, 0, vec2(0.5 - 0.5 * (std::f32::consts::TAU * turns).cos(), 0.0))
     });

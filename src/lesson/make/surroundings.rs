@@ -26,7 +26,8 @@ pub fn capture(subject: &Subject, at: Vec3, side: u32, workshop: &mut Workshop) 
         let turn = Mat3::from_cols(right, -down, -ahead).transpose();
         View { to_eye: Mat4::from_mat3(turn) * Mat4::from_translation(-at), ..square }
     });
-    let faces: Vec<_> = workshop.shoot(subject, &views, [side; 2])?.into_iter().map(|shot| shot.picture.into_raw()).collect();
+    let faces: Vec<_> =
+        workshop.shoot(subject, &views, [side; 2])?.into_iter().map(|shot| shot.picture.into_raw()).collect();
     Ok(from_faces(side, faces.concat()))
 }
 

@@ -44,12 +44,14 @@ pub fn through(image: &Image, Source(source): Source, figures: &mut Figures) -> 
         letters.bytes().enumerate().map(move |(index, letter)| texel[if letter == b'A' { 3 } else { index }])
     };
     let bytes: Vec<_> = image.levels[0].as_chunks().0.iter().flat_map(sent).collect();
-    let index_of = |channel: usize| letters.find(["R", "G", "B", "A"][channel]).or(letters.find('L').filter(|_| channel < 3));
+    let index_of =
+        |channel: usize| letters.find(["R", "G", "B", "A"][channel]).or(letters.find('L').filter(|_| channel < 3));
     let unpacked = RgbaImage::from_fn(image.size[0], image.size[1], |x, y| {
         let own = &bytes[(y * image.size[0] + x) as usize * letters.len()..];
         Rgba(std::array::from_fn(|channel| index_of(channel).map_or([0, 0, 0, 255][channel], |index| own[index])))
     });
-    let route = [0, 1, 2, 3].map(|channel| index_of(channel).map_or(["0", "0", "0", "1"][channel].into(), |index| format!("b{index}")));
+    let route = [0, 1, 2, 3]
+        .map(|channel| index_of(channel).map_or(["0", "0", "0", "1"][channel].into(), |index| format!("b{index}")));
     figures.push(("rgba".into(), format!("({})", route.join(", "))));
     Image { native: Some(Native::Source(name, bytes)), ..Image::one_level(unpacked, Format::Rgba) }
 }

@@ -61,7 +61,8 @@ fn widened(value: u32, width: usize) -> u8 {
 
 /// `steps + 1` colours from one to the other.
 fn ramp(from: [u8; 4], to: [u8; 4], steps: u32) -> Vec<[u8; 4]> {
-    let mix = |step: u32, a: u8, b: u8| (((steps - step) * u32::from(a) + step * u32::from(b) + steps / 2) / steps) as u8;
+    let mix =
+        |step: u32, a: u8, b: u8| (((steps - step) * u32::from(a) + step * u32::from(b) + steps / 2) / steps) as u8;
     (0..=steps).map(|step| std::array::from_fn(|channel| mix(step, from[channel], to[channel]))).collect()
 }
 
@@ -89,7 +90,11 @@ fn palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
                 let [r, g, b, _] = colour(number);
                 [r, g, b, five(109 + 5 * number)]
             };
-            if flag { ramp(with_alpha(2 * half), with_alpha(1), 3) } else { (0..3).map(with_alpha).chain([CLEAR]).collect() }
+            if flag {
+                ramp(with_alpha(2 * half), with_alpha(1), 3)
+            } else {
+                (0..3).map(with_alpha).chain([CLEAR]).collect()
+            }
         }
     }
 }
@@ -99,7 +104,11 @@ pub(super) fn take_apart(block: &[u8]) -> Block {
     let (kind, mut palettes) = (Kind::of(bits), vec![palette(bits, 0), palette(bits, 1)]);
     palettes.dedup();
     let fields = (0..32).map(|texel| kind.index_field(texel));
-    Block { kind: kind.name(), palettes, indices: fields.map(|(first, width)| field(bits, first, width) as u8).collect() }
+    Block {
+        kind: kind.name(),
+        palettes,
+        indices: fields.map(|(first, width)| field(bits, first, width) as u8).collect(),
+    }
 }
 
 pub(super) fn decode(block: &[u8]) -> Vec<[u8; 4]> {
@@ -133,7 +142,8 @@ fn clusters(colours: &[Vec4], count: usize) -> Vec<Vec4> {
             let (sum, members) = &mut sums[nearest(colour, &centres)];
             (*sum, *members) = (*sum + colour, *members + 1.0);
         }
-        let moved = sums.iter().zip(&centres).map(|(&(sum, members), &old)| if members > 0.0 { sum / members } else { old });
+        let moved =
+            sums.iter().zip(&centres).map(|(&(sum, members), &old)| if members > 0.0 { sum / members } else { old });
         centres = moved.collect();
     }
     centres

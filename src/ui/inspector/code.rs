@@ -125,4 +125,3 @@ fn section(ui: &mut Ui, title: &str, listing: &Listing, marked: &[usize]) {
     );
     crate::ui::code::show(ui, title, listing, marked);
 }
-

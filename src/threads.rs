@@ -1,0 +1,20 @@
+//! Waiting for threads, whose panics are passed on as they were.
+
+use std::thread::{self, JoinHandle};
+
+/// What a thread has returned.
+pub fn passed_on<T>(outcome: thread::Result<T>) -> T {
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+pub fn join<T>(thread: JoinHandle<T>) -> T {
+    passed_on(thread.join())
+}
+
+/// Does `elsewhere` on another thread while this one does `here`, which may hold a GL context.
+pub fn beside<A, B: Send>(here: impl FnOnce() -> A, elsewhere: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let other = scope.spawn(elsewhere);
+        (here(), passed_on(other.join()))
+    })
+}

@@ -1,0 +1,126 @@
+//! `multitex layers` on files. The formulas and the driver's limits are tested beside the mixer.
+
+use image::{ImageEncoder, RgbImage, RgbaImage};
+
+use crate::support::{Folder, assert_colour, open};
+
+fn plain(folder: &Folder, name: &str, colour: [u8; 4]) {
+    folder.texture(name, 8, |_, _| colour);
+}
+
+#[track_caller]
+fn blended(folder: &Folder, arguments: &str) -> RgbaImage {
+    folder.ok(&format!("layers {arguments} -o out.png"));
+    image::open(folder.path("out.png")).unwrap().into_rgba8()
+}
+
+#[test]
+fn a_folder_is_stacked_in_natural_order_without_its_stray_files() {
+    let folder = Folder::new();
+    [("in/IMG_10.PNG", 30), ("in/img_2.png", 60), ("in/img_1.png", 120)]
+        .into_iter()
+        .for_each(|(name, grey)| plain(&folder, name, [grey, 0, 0, 255]));
+    ["in/Thumbs.db", "in/._img_3.png", "in/notes.txt", "in/more/img_11.png", "in/img_12.heic"]
+        .into_iter()
+        .for_each(|name| folder.write(name, "stray"));
+    assert_eq!(blended(&folder, "in")[(0, 0)].0, [70, 0, 0, 255]);
+    assert_eq!(blended(&folder, "in --blend normal")[(0, 0)].0, [30, 0, 0, 255]);
+    assert_eq!(blended(&folder, "in --blend Normal --opacity 0.5 --method passes")[(0, 0)].0, [60, 0, 0, 255]);
+    assert_eq!(blended(&folder, "in/IMG_10.PNG in/img_1.png --blend normal")[(0, 0)].0, [120, 0, 0, 255]);
+    assert!(folder.run("layers in -o out.png").err.contains("img_12.heic"));
+    folder.fails("layers in -o in/img_2.png", &["img_2.png is one of the layers"]);
+}
+
+/// Red on the left and blue on the right, with an EXIF orientation.
+fn jpeg(orientation: u8) -> Vec<u8> {
+    let (mut bytes, picture) =
+        (Vec::new(), RgbImage::from_fn(64, 32, |x, _| image::Rgb(if x < 32 { [255, 0, 0] } else { [0, 0, 255] })));
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 100);
+    let exif =
+        [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0".as_slice(), &[orientation, 0, 0, 0, 0, 0, 0, 0]].concat();
+    encoder.set_exif_metadata(exif).unwrap();
+    encoder.write_image(&picture, 64, 32, image::ExtendedColorType::Rgb8).unwrap();
+    bytes
+}
+
+#[test]
+fn photos_stand_upright_and_are_fitted_to_the_first() {
+    let folder = Folder::new();
+    folder.write("turned.jpg", jpeg(6));
+    folder.write("wide.jpg", jpeg(1));
+    blended(&folder, "turned.jpg");
+    let upright = open(&folder.path("out.png"));
+    assert_eq!(upright.dimensions(), (32, 64));
+    assert_colour(&upright, (16, 4), [255.0, 0.0, 0.0], "the left, turned clockwise to the top");
+    // The wide one becomes a band across the middle, and does not count in the average elsewhere.
+    blended(&folder, "turned.jpg wide.jpg");
+    let both = open(&folder.path("out.png"));
+    assert_colour(&both, (28, 4), [255.0, 0.0, 0.0], "above the band");
+    assert_colour(&both, (28, 26), [127.5, 0.0, 127.5], "in the band");
+    let alphas = ["contain", "cover", "stretch"]
+        .map(|fit| blended(&folder, &format!("wide.jpg --size 20x20 --fit {fit}"))[(0, 0)][3]);
+    assert_eq!(alphas, [0, 255, 255]);
+}
+
+#[test]
+fn a_broken_image_is_refused_by_name_and_nothing_is_written() {
+    let folder = Folder::new();
+    plain(&folder, "in/1.png", [9; 4]);
+    let (whole, png) = (jpeg(1), std::fs::read(folder.path("in/1.png")).unwrap());
+    for (name, bytes) in [("2.jpg", &whole[..whole.len() - 40]), ("2.png", &png[..png.len() - 20]), ("2.bmp", &[][..])]
+    {
+        folder.write(&format!("in/{name}"), bytes);
+        folder.fails("layers in -o out.png", &[name]);
+        folder.write("stack.toml", "[[layer]]\nimage = 'in'");
+        folder.fails("layers stack.toml -o out.png", &["stack.toml", name]);
+        std::fs::remove_file(folder.path(&format!("in/{name}"))).unwrap();
+    }
+    assert!(!folder.path("out.png").exists());
+}
+
+#[test]
+fn a_layer_file_moves_modes_and_opacities_through_numbered_frames() {
+    let folder = Folder::new();
+    plain(&folder, "art/sky.png", [200, 100, 0, 255]);
+    ["art/more/1.png", "art/more/2.png"].into_iter().for_each(|name| plain(&folder, name, [0, 0, 100, 255]));
+    let text = "\u{feff}duration = 4\r\n[[layer]]\r\nimage = 'SKY.png'\r\n[[layer]]\r\nimage = '.\\more'\r\n\
+                blend = [[0, 'add'], [3, 'Multiply']]\r\nopacity = [[0, 0], [2, 1]]\r\nstagger = 1\r\n";
+    folder.write("art/stack.toml", text);
+    let expected = [[200, 100, 0], [200, 100, 50], [200, 100, 150], [0, 0, 100]];
+    for options in ["", "--method array", "--method units --context gles"] {
+        folder.ok(&format!("layers art/stack.toml -o frames --fps 1 {options}"));
+        assert_eq!([0, 1, 2, 3].map(|frame| open(&folder.path(&format!("frames/000{frame}.png")))[(0, 0)].0), expected);
+        assert!(!folder.path("frames/0004.png").exists());
+    }
+    // With too little memory to hold the photos, the frames are the same.
+    assert!(
+        folder
+            .run("layers art/stack.toml -o slow --fps 1 --size 128x128 --memory 1")
+            .err
+            .contains("decodes them again")
+    );
+    assert_eq!(open(&folder.path("slow/0002.png"))[(0, 0)].0, expected[2]);
+    assert_eq!(blended(&folder, "art/stack.toml --time 1")[(0, 0)].0, [200, 100, 50, 255]);
+    for (line, cause) in [
+        ("opacity = 50", "0 to 1"),
+        ("blend = 'lighen'", "lighten"),
+        ("opacity = [[2, 0], [1, 1]]", "order of time"),
+        ("opacity = inf", "finite"),
+    ] {
+        folder.write("art/stack.toml", format!("[[layer]]\nimage = 'sky.png'\n{line}"));
+        folder.fails("layers art/stack.toml -o out.png", &["stack.toml", "line 3", cause]);
+    }
+}
+
+#[test]
+fn each_method_streams_past_its_batch_and_units_says_where_it_stops() {
+    let folder = Folder::new();
+    (0..116).for_each(|index| plain(&folder, &format!("in/{index}.png"), [2 * index, 0, 255, 255]));
+    for method in ["cpu", "passes", "array", "array --context gles"] {
+        assert_eq!(blended(&folder, &format!("in --method {method}"))[(0, 0)].0, [115, 0, 255, 255], "{method}");
+    }
+    folder.fails("layers in --method units -o out.png", &["GL_MAX_TEXTURE_IMAGE_UNITS", "116"]);
+    folder.fails("layers in --method array -o out.png MESA_GL_VERSION_OVERRIDE=2.1", &["OpenGL 3.3"]);
+    // The default needs no driver at all.
+    folder.ok("layers in -o out.png LIBGL_DRIVERS_PATH=/nowhere");
+}

@@ -1,0 +1,107 @@
+//! What all lessons must do, and a teacher's own lesson. Their claims are in `techniques`.
+
+use crate::support::{Folder, assert_colour, difference};
+
+/// The lessons that show something which only shaders can do, with what switches that off.
+const NEED_SHADERS: [(&str, Option<&str>); 4] = [
+    ("anisotropy", None),
+    ("environment", Some("refraction")),
+    ("bump", Some("mirror")),
+    ("volumes", Some("computed")),
+];
+
+pub fn names() -> Vec<String> {
+    Folder::new().ok("lessons").lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_course_is_listed_in_order_and_each_page_has_its_parts() {
+    let expected = "multitexturing passes env-modes combiners wrapping filtering anisotropy animation texgen environment \
+                    gloss bump projection decals volumes compression arrays materials";
+    assert_eq!(names().join(" "), expected);
+    let tutorial = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/tutorial");
+    let index = std::fs::read_to_string(tutorial.join("README.md")).unwrap();
+    for name in names() {
+        let page = std::fs::read_to_string(tutorial.join(format!("{name}.md"))).unwrap();
+        let headings: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("## ")).collect();
+        assert_eq!(headings, ["The formula", "The calls", "Try", "The usual mistake"], "{name}");
+        assert!(page.contains(&format!("({name}.jpg)")) && tutorial.join(format!("{name}.jpg")).exists(), "{name}");
+        assert!(index.contains(&format!("({name}.md)")), "{name}");
+    }
+}
+
+#[test]
+fn every_lesson_looks_the_same_on_every_context_and_on_both_backends() {
+    let folder = Folder::new();
+    for name in names() {
+        let mut lesson = format!("{name} --size 320x240");
+        let first = folder.render(&lesson);
+        // The figures on the exhibits may differ, and they take up a few pixels.
+        for context in ["core", "gles MESA_GLES_VERSION_OVERRIDE=3.0"] {
+            let apart = difference(&first, &folder.render(&format!("{lesson} --context {context}")), 0.98);
+            assert!(apart <= 3, "{name} on {context}: {apart}");
+        }
+        if let Some((_, switch)) = NEED_SHADERS.iter().find(|(own, _)| *own == name) {
+            folder.fails(&format!("render {lesson} --backend fixed -o x.png"), &["only shaders can"]);
+            let Some(switch) = switch else { continue };
+            lesson += &format!(" --set {switch}=off");
+        }
+        let [fixed, shader] =
+            ["fixed", "shader"].map(|backend| folder.render(&format!("{lesson} --backend {backend}")));
+        assert!(difference(&fixed, &shader, 0.98) <= 3, "{name} on fixed: {}", difference(&fixed, &shader, 0.98));
+    }
+}
+
+/// The files of the example in the manual, each from the code block after the line that names it.
+fn example() -> Folder {
+    let (folder, manual) = (Folder::new(), include_str!("../../docs/lessons.md"));
+    for name in ["lesson.toml", "scene.toml", "lesson.material"] {
+        let block = manual.split_once(&format!("`tint/{name}`:")).unwrap().1.split("```").nth(1).unwrap();
+        folder.write(&format!("course/tint/{name}"), block.split_once('\n').unwrap().1);
+    }
+    folder
+}
+
+#[test]
+fn a_teachers_lesson_opens_from_its_folder_and_follows_its_controls() {
+    let folder = example();
+    assert!(folder.ok("lessons course").starts_with("tint  "));
+    let picture = folder.render("course/tint --set mode=add --set paint=0,0,0 --size 320x240");
+    assert_eq!(picture, folder.render("course/tint/lesson.toml --set mode=replace --size 320x240"));
+    assert_colour(&folder.render("course/tint --set paint=0,0,0 --size 320x240"), (160, 110), [0.0; 3], "times black");
+    folder.fails("render course/tint --set paint=2,0,0 -o x.png", &["`paint` takes 3 numbers from 0 to 1"]);
+    folder.fails("render course/tint --set mood=add -o x.png", &["did you mean `mode`"]);
+    folder.fails("render filterng -o x.png", &["did you mean `filtering`"]);
+}
+
+#[test]
+fn a_broken_lesson_is_refused_with_its_file_and_line() {
+    let exhibit = |keys: &str| format!("\nexhibits = [{{ {keys} }}]");
+    let texture = |keys: &str| format!("\ntextures = [{{ name = 't', {keys} }}]");
+    let cases = [
+        ("lesson.toml", "title = 'T'\ncontrols = [{ name = 'time', value = 1 }]".into(), "`time`"),
+        ("lesson.toml", "title = 'T'\ncontrols = [{ name = 'a', range = [0, 1], value = 2 }]".into(), "from 0 to 1"),
+        ("lesson.toml", "title = 'T'\ntitel = 'U'".into(), "unknown field `titel`"),
+        ("scene.toml", "\n{{ nothing }}".into(), "`nothing` is no control"),
+        (
+            "scene.toml",
+            "\n{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}".into(),
+            "steps",
+        ),
+        ("scene.toml", "\n{% for a in range(9999) %}{{ 'x' * 9999 }}{% endfor %}".into(), "grows past"),
+        ("scene.toml", exhibit("at = [0, nan, 0]"), "not finite"),
+        ("scene.toml", exhibit("size = 0"), "above 0"),
+        ("scene.toml", exhibit("shape = 'spere'"), "did you mean `sphere`"),
+        ("scene.toml", exhibit("material = 'tintd'"), "did you mean `tinted`"),
+        ("scene.toml", exhibit("label = '[tinted.pases]'"), "did you mean `tinted.passes`"),
+        ("scene.toml", texture("make = 'ripmap', from = 'gone.png'"), "`gone.png` was not found"),
+        ("scene.toml", texture("make = 'directions', size = 4000000000"), "texels"),
+        ("scene.toml", texture("make = 'cube', of = ['rom'], at = [0, 1, 0], size = 8"), "did you mean `room`"),
+        ("lesson.material", "\n{% if %}".into(), "syntax"),
+    ];
+    for (file, text, cause) in cases {
+        let folder = example();
+        folder.write(&format!("course/tint/{file}"), text);
+        folder.fails("explain course/tint --as passes", &[file, "line 2", cause]);
+    }
+}
