@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::{Mode, Photo, Weight};
 
-/// Pixels in a tile.
+/// Pixels in a tile, and in a run of it that is passed over if a photo is clear there.
 const TILE: usize = 2048;
+const RUN: usize = 32;
 
 /// What a pixel has, besides its colour.
 #[derive(Clone, Copy, Default)]
@@ -53,10 +54,26 @@ fn lay_in(mode: Mode, tile: &mut Tile, colours: &[u8], alphas: Option<&[u8]>, op
         return;
     }
     tile.covers.resize(tile.colours.len() / 3, tile.covers[0]);
-    let pixels = tile.colours.as_chunks_mut::<3>().0.iter_mut().zip(colours.as_chunks::<3>().0);
-    for ((below, own), (cover, &alpha)) in pixels.zip(tile.covers.iter_mut().zip(alphas.unwrap_or(&[255; TILE]))) {
-        let shares = cover.lay(opacity * (f32::from(alpha) * (1.0 / 255.0)), mode);
-        *below = std::array::from_fn(|channel| mixed(mode, below[channel], own[channel], shares));
+    let runs = tile.colours.chunks_mut(3 * RUN).zip(colours.chunks(3 * RUN));
+    let mut shares = [[[0.0; 3]; RUN]; 3];
+    for ((below, own), (covers, alphas)) in
+        runs.zip(tile.covers.chunks_mut(RUN).zip(alphas.unwrap_or(&[255; TILE]).chunks(RUN)))
+    {
+        if alphas.iter().fold(0, |any, alpha| any | alpha) == 0 {
+            continue;
+        }
+        // First each pixel's shares, once for each channel, so that the second loop is a plain vector one.
+        let [keep, plain, blended] = &mut shares;
+        for ((cover, &alpha), (keep, (plain, blended))) in
+            covers.iter_mut().zip(alphas).zip(keep.iter_mut().zip(plain.iter_mut().zip(&mut *blended)))
+        {
+            let [a, b, c] = cover.lay(opacity * (f32::from(alpha) * (1.0 / 255.0)), mode);
+            (*keep, *plain, *blended) = ([a; 3], [b; 3], [c; 3]);
+        }
+        let shares = keep.as_flattened().iter().zip(plain.as_flattened()).zip(blended.as_flattened());
+        for ((below, &own), ((&keep, &plain), &blended)) in below.iter_mut().zip(own).zip(shares) {
+            *below = mixed(mode, *below, own, [keep, plain, blended]);
+        }
     }
 }
 
