@@ -66,7 +66,7 @@ fn sky(way: Vec3) -> Vec3 {
         haze.lerp(vec3(0.22, 0.46, 0.88), up.powf(0.55)).lerp(Vec3::ONE, (0.85 * clouds + sun.powi(90)).min(1.0));
     for (seed, height, tone) in [(58, 0.17, vec3(0.48, 0.56, 0.72)), (59, 0.06, vec3(0.24, 0.4, 0.36))] {
         let ridge = height * (1.0 + 1.5 * noise(around, [11, 1], 5, seed));
-        colour = if up < ridge { tone.lerp(haze, 0.3 * (1.0 - up / ridge)) } else { colour };
+        colour = colour.lerp(tone.lerp(haze, 0.3 * (1.0 - up / ridge)), smooth(0.005, -0.005, up - ridge));
     }
     if way.y < 0.0 { colour.lerp(vec3(0.08, 0.24, 0.34), 0.3 + 0.55 * up.sqrt()) } else { colour }
 }

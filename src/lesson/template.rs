@@ -178,7 +178,12 @@ impl Template {
         let cause = match error.kind() {
             ErrorKind::UndefinedError => format!("`{culprit}` is no control, and is not set"),
             ErrorKind::OutOfFuel => format!("the template takes more than {} steps", limits::TEMPLATE_STEPS),
-            ErrorKind::WriteFailure => format!("the template grows past {} MB", limits::TEMPLATE_BYTES >> 20),
+            ErrorKind::WriteFailure => {
+                return Error::content(
+                    &self.path,
+                    format!("the template grows past {} MB", limits::TEMPLATE_BYTES >> 20),
+                );
+            }
             kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
         };
         files::fault_at(&self.path, &self.text, offset, cause)

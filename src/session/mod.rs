@@ -87,6 +87,8 @@ pub struct Session {
     pub counts: Counts,
     pub frame_ms: f32,
     is_stale: bool,
+    /// The revision that has been drawn before. Its first frame also compiles, so its time would mislead.
+    warmed: Option<u64>,
     pub diagnostics: Vec<Diagnostic>,
     /// Why the last attempt to open or reload failed. The picture is the last good one.
     pub failure: Vec<Diagnostic>,
@@ -136,6 +138,7 @@ impl Session {
             counts,
             frame_ms: 0.0,
             is_stale: true,
+            warmed: None,
             failure,
             notice: None,
             import_findings,
@@ -246,6 +249,7 @@ impl Session {
         let (view, revision) = (self.view(size), self.revision + self.stagings);
         if has_drawn {
             (self.counts, self.frame_ms) = self.viewer.draw_timed(&view, &picture)?;
+            self.is_stale = self.warmed.replace(self.revision) != Some(self.revision);
             if let Some(comparison) = &mut self.comparison {
                 comparison.draw(&mut self.viewer, &view, size, revision)?;
             }

@@ -41,7 +41,7 @@ impl<'a> Picture<'a> {
         let ((width, height), orientation) = (decoder.dimensions(), decoder.orientation().map_err(text)?);
         check_size([width, height, 1])?;
         if decoder.total_bytes() > limits::TEXELS * 4 {
-            return Err(format!("its pixels take more than the limit of {} MB", limits::TEXELS * 4 >> 20));
+            return Err(format!("its pixels take more than the limit of {} MB", (limits::TEXELS * 4) >> 20));
         }
         let decoder = (format != ImageFormat::Jpeg).then(|| Box::new(decoder) as Box<dyn ImageDecoder>);
         Ok(Self { bytes, decoder, size: [width, height], orientation })

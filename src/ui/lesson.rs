@@ -11,7 +11,7 @@ use crate::session::{Action, Session};
 pub fn menu(ui: &mut Ui, title: RichText, session: &Session, actions: &mut Vec<Action>) {
     ui.menu_button(title, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        egui::ScrollArea::vertical().show(ui, |ui| {
+        egui::ScrollArea::vertical().min_scrolled_height(440.0).show(ui, |ui| {
             actions.extend(ui.button("The room").clicked().then(|| Action::Open(crate::document::ROOM.into())));
             for (index, entry) in session.course.0.iter().enumerate() {
                 let row = ui

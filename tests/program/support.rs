@@ -57,7 +57,7 @@ impl Folder {
         let (mut command, (variables, words)) = (
             Command::new(env!("CARGO_BIN_EXE_multitex")),
             line.split_whitespace()
-                .partition::<Vec<_>, _>(|word| word.contains('=') && word.starts_with(char::is_uppercase)),
+                .partition::<Vec<_>, _>(|word| word.contains('=') && !word.starts_with(char::is_lowercase)),
         );
         command.current_dir(self.0.path()).args(words).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.envs(

@@ -206,8 +206,8 @@ fn gloss_and_its_inverse_share_out_the_whole_reflection() {
         seen(&format!("gloss --set strength=0.12 --set shape=sphere {options}"), [x, 1.5, 0.0], 0.6, 2.0)
     };
     let [matt, mirror, glossy] = [-1.2, 0.0, 1.2].map(|x| vase(x, ""));
-    // Stage 2 is the gloss map.
-    assert!(difference(&vase(1.2, "--off 2"), &mirror, 0.999) <= 2);
+    // Stage 2 is the gloss map, and also the detail of the room that is reflected.
+    assert!(difference(&vase(1.2, "--off 2"), &vase(0.0, "--off 2"), 0.999) <= 2);
     let shares: Vec<_> = matt
         .iter()
         .zip(mirror.iter())
@@ -305,7 +305,9 @@ fn compressed_textures_have_their_psnr_with_or_without_the_drivers_decoder() {
         let square =
             original.iter().zip(compressed.iter()).map(|(a, b)| f32::from(a.abs_diff(*b)).powi(2)).sum::<f32>()
                 / (4 * SIDE * SIDE) as f32;
-        assert!((10.0 * (255.0 * 255.0 / square).log10() - numbers(&by_driver, "PSNR")[0]).abs() < 1.0, "{format}");
+        // The driver may round the colours in between the other way, by half a step on average.
+        let claimed = 255.0 / 10_f32.powf(numbers(&by_driver, "PSNR")[0] / 20.0);
+        assert!(claimed > 0.8 && (square.sqrt() - claimed).abs() < 0.4, "{format}: {} is not {claimed}", square.sqrt());
     }
 }
 
@@ -333,7 +335,7 @@ fn sorting_and_caching_save_state_changes_and_leave_the_picture() {
     );
     assert_eq!([neither[1], both[1]], [45.0, 4.0]);
     let [careful, careless] = ["on", "off"].map(|habit| {
-        seen(&format!("materials --backend fixed --set sorted={habit} --set cached={habit}"), [0.0, 1.3, 0.0], 1.4, 3.0)
+        seen(&format!("materials --backend fixed --set sorted={habit} --set cached={habit}"), [0.0, 1.1, 0.0], 1.4, 3.0)
     });
     assert!(difference(&careful, &careless, 0.999) <= 1);
     // The slate is 3.015 m away.

@@ -33,12 +33,8 @@ impl Kind {
     }
 
     fn of(bits: u128) -> Self {
-        match bits >> 125 {
-            0 | 1 => Self::Hi,
-            2 => Self::Chroma,
-            3 => Self::Alpha,
-            _ => Self::Mixed,
-        }
+        // Not a `match` on the shifted bits, which Rust 1.95 miscompiles for the value 7.
+        *[Self::Hi, Self::Hi, Self::Chroma, Self::Alpha].get(field(bits, 125, 3) as usize).unwrap_or(&Self::Mixed)
     }
 
     /// The first bit of the index of `texel`, which counts row by row, and the index's width.
