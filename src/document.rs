@@ -223,6 +223,11 @@ impl Document {
         stand_ins.into_iter().for_each(|index| self.bound[index] = frame::placeholder(&self.materials[index].name));
     }
 
+    /// Whether it is there to be walked through, rather than to show how its materials are written.
+    pub fn is_model(&self) -> bool {
+        self.previewed.is_none() && self.lesson.is_none()
+    }
+
     /// Whether it shows one shape, which is turned rather than walked through.
     pub fn is_stage(&self) -> bool {
         self.previewed.is_some() && self.options.shape != Shape::Room

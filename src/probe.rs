@@ -237,8 +237,9 @@ pub fn probe(viewer: &mut Viewer, view: &View, picture: &Target, pixel: [u32; 2]
     let step = 2.0 / DVec2::from(picture.size.map(f64::from)) * DVec2::new(1.0, -1.0);
     let (centre, to_clip) =
         ((DVec2::from(pixel.map(f64::from)) + 0.5) * step + DVec2::new(-1.0, 1.0), view.to_clip().as_dmat4());
+    let grid = viewer.grid(picture);
     let (scene, recipes, mut candidates) = (&viewer.document.scene, &viewer.prepared.recipes, Vec::new());
-    let list = viewer.lister.list(scene, recipes, view);
+    let list = viewer.lister.list(scene, recipes, view, grid);
     for batch in &list.batches {
         let rasters = recipes[batch.material]
             .material

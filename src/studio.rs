@@ -26,7 +26,7 @@ impl lesson::Studio for Studio<'_> {
         let (prepared, mut lister) = (self.renderer.prepare(recipes), Lister::default());
         let target = Target::new(&self.renderer.gl, size, Precision::Picture(0))?;
         let shot = |view| {
-            let list = lister.list(scene, &prepared.recipes, view);
+            let list = lister.list(scene, &prepared.recipes, view, target.grid());
             let counts = self.renderer.draw(&prepared, &scene.mesh, list, view, &target, Clear::Transparent)?;
             Ok(Shot { picture: target.read(), draw_calls: counts.draw_calls, state_changes: counts.state_changes })
         };

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::diagnostic::{self, Diagnostic};
 use crate::document::Document;
 use crate::driver::{Driver, Flavour};
-use crate::frame::{Lister, Recipe, Settings};
+use crate::frame::{Grid, Lister, Recipe, Settings};
 use crate::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
 use crate::lesson::{Moment, figures};
 use crate::material::{FogMode, StageSet};
@@ -21,6 +21,9 @@ pub struct Request {
     pub flavour: Option<Flavour>,
     pub units: Option<usize>,
     pub off: StageSet,
+    /// Switch off the two ways of sparing the driver work.
+    pub as_written: bool,
+    pub no_occlusion: bool,
 }
 
 impl Request {
@@ -44,6 +47,9 @@ pub struct Viewer {
     pub renderer: Renderer,
     pub prepared: Prepared,
     pub lister: Lister,
+    request: Request,
+    /// Whether a material is being looked into, so that all are drawn as they are written.
+    is_inspected: bool,
     /// How the context differs from the one that was asked for.
     context_faults: Vec<Diagnostic>,
 }
@@ -65,6 +71,8 @@ impl Viewer {
             renderer,
             prepared: Prepared::default(),
             lister: Lister::default(),
+            request,
+            is_inspected: false,
             context_faults,
         };
         viewer.refresh();
@@ -124,7 +132,44 @@ impl Viewer {
 
     /// The document made ready under other settings.
     pub fn prepare(&mut self, settings: &Settings) -> Prepared {
-        self.renderer.prepare(Recipe::for_all(&self.document.bound, &self.document.scene, settings, self.driver()))
+        let mut recipes = Recipe::for_all(&self.document.bound, &self.document.scene, settings, self.driver());
+        if self.takes_short_cuts() {
+            for recipe in &mut recipes {
+                recipe.folded(settings, self.driver()).into_iter().for_each(|folded| *recipe = folded);
+            }
+        }
+        self.renderer.prepare(recipes)
+    }
+
+    /// Whether other GL calls than the materials' own may draw their picture.
+    fn takes_short_cuts(&self) -> bool {
+        self.document.is_model() && !self.request.as_written && !self.is_inspected
+    }
+
+    /// The most passes of a material that is drawn folded.
+    pub fn folded_passes(&self) -> Option<usize> {
+        let counts =
+            self.document.bound.iter().zip(&self.prepared.recipes).filter(|(_, recipe)| recipe.faults.is_empty());
+        let counts = counts.map(|(bound, recipe)| (bound.material.passes.len(), recipe.plans.len()));
+        counts
+            .filter(|(written, drawn)| written > drawn && self.settings.focus.is_none())
+            .map(|(written, _)| written)
+            .max()
+    }
+
+    /// Sets whether a material is being looked into. Tells whether that changes what is drawn.
+    pub fn set_inspected(&mut self, is_inspected: bool) -> bool {
+        let changes = std::mem::replace(&mut self.is_inspected, is_inspected) != is_inspected;
+        if changes && self.document.bound.iter().any(|bound| bound.material.passes.len() > 1) {
+            self.refresh();
+        }
+        changes
+    }
+
+    /// The pixels that hidden triangles are looked for in, if they are.
+    pub fn grid(&self, target: &Target) -> Option<Grid> {
+        let grid = target.grid().filter(|_| !self.request.no_occlusion)?;
+        Some(Grid { finds_magnified: self.takes_short_cuts(), ..grid })
     }
 
     pub fn draw(&mut self, view: &View, target: &Target) -> Result<Counts> {
@@ -142,7 +187,8 @@ impl Viewer {
     }
 
     pub fn draw_prepared(&mut self, prepared: &Prepared, view: &View, target: &Target) -> Result<Counts> {
-        let list = self.lister.list(&self.document.scene, &prepared.recipes, view);
+        let grid = self.grid(target);
+        let list = self.lister.list(&self.document.scene, &prepared.recipes, view, grid);
         let mut counts = self.renderer.draw(prepared, &self.document.scene.mesh, list, view, target, Clear::All)?;
         if self.renderer.gl.info.driver.has_mesa_fog {
             counts.faults.extend(list.batches.iter().find_map(|batch| {

@@ -30,6 +30,12 @@ pub struct Drawing {
     /// Switch these stages off, such as 1,2
     #[arg(long, value_name = "STAGES", value_delimiter = ',', value_parser = clap::value_parser!(u8).range(..=i64::from(StageSet::LAST)))]
     off: Vec<u8>,
+    /// Keep a scene's passes and filters, even where cheaper ones give the same picture
+    #[arg(long)]
+    as_written: bool,
+    /// On a software renderer, draw hidden triangles too
+    #[arg(long)]
+    no_occlusion: bool,
     /// The picture's size [default: 1280x720; 512x512 for the picture of a script]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
@@ -130,6 +136,8 @@ impl Drawing {
             flavour: self.context,
             units: self.units.map(usize::from),
             off: self.off.iter().copied().collect(),
+            as_written: self.as_written,
+            no_occlusion: self.no_occlusion,
         }
     }
 

@@ -6,8 +6,12 @@ use std::time::Instant;
 use super::args::{Drawing, Offscreen};
 use super::{Verdict, output, window};
 use crate::app::Timing;
+use crate::frame::Settings;
 use crate::gl::Counts;
+use crate::plan::Backend;
 use crate::scene::Camera;
+use crate::scene::walk::Motion;
+use crate::session::{Action, Session};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,11 +27,50 @@ pub struct Args {
     /// Keep the camera still, and let time pass at 60 frames a second
     #[arg(long, conflicts_with = "window")]
     play: bool,
+    /// In place of frames, time what a user does, each up to the end of the next frame
+    #[arg(long, conflicts_with_all = ["window", "play"])]
+    actions: bool,
     #[command(flatten)]
     drawing: Drawing,
 }
 
+fn actions(drawing: &Drawing) -> Verdict {
+    let Offscreen { viewer, target, camera, view } = drawing.offscreen()?;
+    let (size, settings, path) = (target.size, viewer.settings, viewer.document.path.clone());
+    let other = [Backend::Fixed, Backend::Shader]
+        .into_iter()
+        .find(|&own| own != settings.backend && viewer.driver().units(own).is_some());
+    let (mut session, mut times) =
+        (Session::new(viewer, camera, view.time, drawing.msaa.unwrap_or(0)), serde_json::Map::new());
+    session.draw(size, false)?;
+    let steps = [
+        ("frame_ms", Some(Action::ResetView)),
+        ("toggle_ms", Some(Action::Settings(Settings { off: [1].into_iter().collect(), ..settings }))),
+        ("backend_ms", Some(Action::Settings(Settings { backend: other.unwrap_or(settings.backend), ..settings }))),
+        ("back_ms", Some(Action::Settings(settings))),
+        ("first_step_ms", None),
+        ("step_ms", None),
+        ("reload_ms", Some(Action::Reload(vec![path.with_extension("material")]))),
+        ("probe_ms", Some(Action::Select(size.map(|side| side / 2)))),
+    ];
+    for (name, action) in steps {
+        let start = Instant::now();
+        match action {
+            Some(action) => session.apply(action),
+            None => session.advance(Motion { forward: 1.0, ..Motion::default() }, 1.0 / 30.0),
+        }
+        session.draw(size, false)?;
+        times.insert(name.into(), (start.elapsed().as_micros() as f64 / 1000.0).into());
+    }
+    output::result(serde_json::Value::from(times))?;
+    Ok(output::report(&[session.failure, session.diagnostics].concat()))
+}
+
 pub fn run(args: &Args) -> Verdict {
+    if args.actions { actions(&args.drawing) } else { frames(args) }
+}
+
+fn frames(args: &Args) -> Verdict {
     // The first circle warms up.
     let (start, count, (sender, receiver), mut findings) =
         (Instant::now(), 2 * args.frames, mpsc::channel(), Vec::new());

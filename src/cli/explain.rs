@@ -88,7 +88,13 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
         ));
     }
     match form {
-        Form::Passes => output::result(explain::passes(&recipe))?,
+        Form::Passes => {
+            let folded = recipe.folded(&settings, &driver).filter(|_| document.is_model() && !request.as_written);
+            let folded = folded.map(|folded| {
+                format!("\nWhile nothing is inspected, this is folded into:\n{}", explain::passes(&folded))
+            });
+            output::result(explain::passes(&recipe) + &folded.unwrap_or_default())?;
+        }
         // The stand-in for what cannot be drawn is no use as code.
         _ if recipe.faults.iter().any(|fault| fault.is_error())
             && recipe.plans.iter().all(|plan| plan.inexact.is_none()) => {}
@@ -113,6 +119,7 @@ fn pixel(args: &Args, at: [f32; 2]) -> Verdict {
         )));
     }
     let Offscreen { mut viewer, target, view, .. } = args.drawing.offscreen()?;
+    viewer.set_inspected(true);
     let counts = viewer.draw(&view, &target)?;
     let probe = probe::probe(&mut viewer, &view, &target, pixel)?;
     let materials: Vec<_> = viewer.prepared.recipes.iter().map(|recipe| &recipe.material).collect();

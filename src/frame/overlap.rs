@@ -11,6 +11,7 @@ use crate::material::Cull;
 const RUN_LENGTH: usize = 256;
 
 /// Whether a camera at `eye` sees the side of `corners` that is culled.
+#[inline]
 pub fn is_culled([a, b, c]: [Vec3; 3], eye: Vec3, cull: Option<Cull>) -> bool {
     let faces_eye = (b - a).cross(c - a).dot(eye - a) > 0.0;
     cull.is_some_and(|cull| faces_eye == (cull == Cull::Front))

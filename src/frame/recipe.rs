@@ -166,6 +166,17 @@ impl Recipe {
         Self { backend, material, images, plans, faults }
     }
 
+    /// The recipe with later passes folded into the first, if that saves a step and keeps the picture.
+    pub fn folded(&self, settings: &Settings, driver: &Driver) -> Option<Self> {
+        let material = plan::folded(&self.material).filter(|_| self.faults.is_empty())?;
+        let (first, later) = self.images.split_at(self.images.len() + 1 - material.passes.len());
+        let bound = Bound { material, images: [&[first.concat()], later].concat(), faults: Vec::new() };
+        let recipe =
+            Self::new(&bound, &Settings { units: settings.units, ..Settings::new(self.backend) }, driver, true);
+        let is_better = recipe.steps() < self.steps() && !recipe.plans.iter().any(Plan::carries);
+        (is_better && recipe.faults.is_empty()).then_some(recipe)
+    }
+
     /// Plans all the materials of `scene`.
     pub fn for_all(bound: &[Bound], scene: &Scene, settings: &Settings, driver: &Driver) -> Vec<Self> {
         bound.iter().map(|bound| Self::new(bound, settings, driver, !scene.mesh.colours.is_empty())).collect()

@@ -19,6 +19,8 @@ pub struct Info {
     /// The longest side of a picture.
     pub picture_side: u32,
     pub samples: u32,
+    /// How finely it places a triangle's corners.
+    pub subpixel_bits: u32,
 }
 
 impl Info {
@@ -67,6 +69,7 @@ impl Info {
                 .map(number),
             picture_side: number(glow::MAX_TEXTURE_SIZE).min(number(glow::MAX_RENDERBUFFER_SIZE)),
             samples: number(glow::MAX_SAMPLES),
+            subpixel_bits: number(glow::SUBPIXEL_BITS),
         })
     }
 

@@ -6,6 +6,7 @@
 
 mod compositor;
 mod context;
+mod drawing;
 mod geometry;
 mod info;
 mod programs;
@@ -16,8 +17,9 @@ mod textures;
 
 pub use compositor::{Chunk, Compositor};
 pub use context::{Gl, WindowSurface, event_loop};
+pub use drawing::Counts;
 pub use info::Info;
-pub use renderer::{Clear, Counts, Prepared, Renderer};
+pub use renderer::{Clear, Prepared, Renderer};
 pub use target::{Precision, Target};
 
 /// The bindings for fixed function, which glow lacks.

@@ -1,39 +1,30 @@
 //! Turns recipes into GL objects, and draws lists with them.
 
-use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::Mat4;
 use glow::HasContext;
 
+use super::drawing::{Counts, Drawing, ReadyStep, outlines};
 use super::geometry::Geometry;
-use super::programs::{Program, Programs};
+use super::programs::Programs;
 use super::state::{Context, State};
-use super::textures::{Storage, Texture, Textures};
+use super::textures::{Storage, Textures};
 use super::{Gl, Precision, Target};
 use crate::diagnostic::Diagnostic;
 use crate::frame::{self, DrawList, Recipe, Settings};
-use crate::material::{Format, Input, PolygonMode, Raster};
+use crate::material::{Format, Input};
 use crate::plan::{self, Backend, Plan, Step};
-use crate::scene::{Mesh, Submission, View};
-use crate::texenv::{self, Setup};
+use crate::scene::{Mesh, View};
 use crate::texture::Image;
-use crate::{Error, Result, glsl, limits};
-
-struct ReadyStep {
-    setup: Setup,
-    program: Option<Rc<Program>>,
-    /// Each unit's frames. A carried result has none.
-    textures: Vec<Vec<Rc<Texture>>>,
-}
+use crate::{Error, Result, glsl, texenv};
 
 /// Recipes with the GL objects that they need.
 #[derive(Default)]
 pub struct Prepared {
     pub recipes: Vec<Recipe>,
     /// By material, pass and step.
-    steps: Vec<Vec<Vec<ReadyStep>>>,
+    pub(super) steps: Vec<Vec<Vec<ReadyStep>>>,
 }
 
 /// What is cleared before drawing.
@@ -45,18 +36,6 @@ pub enum Clear {
     Transparent,
     /// Only this pixel is drawn. Its colour is cleared to zero, and its depth if `depth` is set.
     Pixel { at: [u32; 2], depth: bool },
-}
-
-/// What a drawing took.
-#[derive(Clone, Debug, Default)]
-pub struct Counts {
-    pub draw_calls: usize,
-    pub state_changes: usize,
-    pub triangles: usize,
-    /// Calls that sent a part of one vertex.
-    pub vertex_calls: usize,
-    /// Why the picture is not quite the one asked for.
-    pub faults: Vec<Diagnostic>,
 }
 
 pub struct Renderer {
@@ -124,16 +103,20 @@ impl Renderer {
 
     fn ready(&mut self, recipe: &mut Recipe) -> std::result::Result<Vec<Vec<ReadyStep>>, String> {
         let Recipe { backend, plans, images, faults, .. } = recipe;
+        let mut stages_before = 0;
         let mut plan = |(plan, images): (&Plan, &Vec<_>)| {
-            plan.steps.iter().map(|step| self.ready_step(step, images, *backend, faults)).collect()
+            stages_before += images.len();
+            let first = stages_before - images.len();
+            plan.steps.iter().map(|step| self.ready_step(step, (images, first), *backend, faults)).collect()
         };
         plans.iter().zip(&*images).map(&mut plan).collect()
     }
 
+    /// `images` are those of the step's pass, whose first stage is the material's stage `first`.
     fn ready_step(
         &mut self,
         step: &Step,
-        images: &[Vec<Arc<Image>>],
+        (images, first): (&[Vec<Arc<Image>>], usize),
         backend: Backend,
         faults: &mut Vec<Diagnostic>,
     ) -> std::result::Result<ReadyStep, String> {
@@ -172,7 +155,15 @@ impl Renderer {
         let compile =
             || self.programs.get(gl, &glsl::write(&step.pass, gl.info.driver.dialect), step.pass.stages.len());
         let program = (backend == Backend::Shader).then(compile).transpose()?;
-        Ok(ReadyStep { setup: texenv::setup(&step.pass, backend, &gl.info.driver), program, textures })
+        let magnified = step.pass.stages.iter().zip(&step.origins).map(|(stage, origin)| {
+            Some((first + origin.texture?, texenv::magnified(stage.lookup()?, backend, &gl.info.driver)))
+        });
+        Ok(ReadyStep {
+            setup: texenv::setup(&step.pass, backend, &gl.info.driver),
+            program,
+            textures,
+            magnified: magnified.collect(),
+        })
     }
 
     /// Draws `list`, whose indices refer to `mesh`, the one that was last set.
@@ -220,33 +211,10 @@ impl Renderer {
             with_samples: !carries,
             carries: &self.carries,
             bound: plan::Target::Screen,
+            magnified: Default::default(),
             counts,
         };
-        let (mut outlines, mut outline_start) = (outlines.iter(), list.indices.len());
-        for batch in &list.batches {
-            let recipe = &prepared.recipes[batch.material];
-            for (plan, steps) in recipe.plans.iter().zip(&prepared.steps[batch.material]) {
-                let Some(raster) = plan.steps.last().map(|step| step.pass.raster) else { continue };
-                if raster.polygon_mode != PolygonMode::Fill
-                    && let Some(outline) = outlines.next()
-                {
-                    let mode = if raster.polygon_mode == PolygonMode::Line { glow::LINES } else { glow::POINTS };
-                    drawing.plan(plan, steps, mode, &(outline_start..outline_start + outline.len()));
-                    outline_start += outline.len();
-                } else if plan.isolate {
-                    let runs = frame::separate_runs(
-                        &mesh.positions,
-                        &list.indices,
-                        batch.indices.clone(),
-                        view.eye(),
-                        raster.cull,
-                    );
-                    drawing.runs(&recipe.material.name, plan, steps, runs);
-                } else {
-                    drawing.plan(plan, steps, glow::TRIANGLES, &batch.indices);
-                }
-            }
-        }
+        drawing.list(prepared, list, &outlines);
         let mut counts = drawing.finish();
         if !carries {
             target.resolve();
@@ -291,122 +259,5 @@ impl Renderer {
                 format!("the driver reports the GL error {error:#06x}, so the picture may be wrong"),
             )
         })
-    }
-}
-
-/// GLES has no polygon mode. There, this gives the lines or the points of each plan that asks for
-/// one, in order of drawing.
-fn outlines(prepared: &Prepared, mesh: &Mesh, list: &DrawList, view: &View, is_es: bool) -> Vec<Vec<u32>> {
-    let outline = |indices: &[u32], raster: &Raster| {
-        let is_shown = |corners: &&[u32; 3]| {
-            !frame::is_culled(corners.map(|index| mesh.positions[index as usize]), view.eye(), raster.cull)
-        };
-        let each = if raster.polygon_mode == PolygonMode::Line { 6 } else { 3 };
-        indices
-            .as_chunks()
-            .0
-            .iter()
-            .filter(is_shown)
-            .flat_map(|&[a, b, c]| [a, b, c, a, b, c].into_iter().take(each))
-            .collect()
-    };
-    let mut outlines = Vec::new();
-    for batch in list.batches.iter().filter(|_| is_es) {
-        let rasters =
-            prepared.recipes[batch.material].plans.iter().filter_map(|plan| Some(&plan.steps.last()?.pass.raster));
-        outlines.extend(
-            rasters
-                .filter(|raster| raster.polygon_mode != PolygonMode::Fill)
-                .map(|raster| outline(&list.indices[batch.indices.clone()], raster)),
-        );
-    }
-    outlines
-}
-
-/// One drawing, while it goes on.
-struct Drawing<'a> {
-    context: Context<'a>,
-    mesh: &'a Mesh,
-    submission: Submission,
-    state: &'a mut State,
-    target: &'a Target,
-    with_samples: bool,
-    carries: &'a [Target],
-    bound: plan::Target,
-    counts: Counts,
-}
-
-impl Drawing<'_> {
-    fn runs(&mut self, name: &str, plan: &Plan, steps: &[ReadyStep], mut runs: Vec<Range<usize>>) {
-        if runs.len() > limits::ISOLATED_RUNS {
-            let message = format!(
-                "`{name}` carries a result under triangles that overlap in more than {} places, and is wrong at some",
-                limits::ISOLATED_RUNS
-            );
-            self.counts
-                .faults
-                .push(Diagnostic::error("no-plan", message).help("use the shader backend, with all its units"));
-            runs[limits::ISOLATED_RUNS - 1].end = runs[runs.len() - 1].end;
-            runs.truncate(limits::ISOLATED_RUNS);
-        }
-        runs.iter().for_each(|run| self.plan(plan, steps, glow::TRIANGLES, run));
-    }
-
-    fn plan(&mut self, plan: &Plan, steps: &[ReadyStep], mode: u32, indices: &Range<usize>) {
-        for (index, (step, ready)) in plan.steps.iter().zip(steps).enumerate() {
-            self.aim(step.target);
-            if index == 0 && step.target != plan::Target::Screen && !plan.isolate {
-                self.state.unmask_depth(&self.context);
-                // SAFETY: the context is current.
-                unsafe { self.context.gl.raw.clear(glow::DEPTH_BUFFER_BIT) };
-            }
-            if !self.submission.cached {
-                self.state.clear(&self.context);
-            }
-            self.set_up(step, ready);
-            if self.submission.immediate && ready.program.is_none() {
-                self.counts.vertex_calls += self.context.geometry.draw_immediately(self.mesh, &step.pass, indices);
-            } else {
-                self.context.geometry.draw(mode, indices);
-            }
-            self.counts.draw_calls += 1;
-            self.counts.triangles += indices.len() / 3;
-        }
-    }
-
-    fn aim(&mut self, target: plan::Target) {
-        if std::mem::replace(&mut self.bound, target) != target {
-            match target {
-                plan::Target::Screen => self.target.bind(self.with_samples),
-                plan::Target::Carry(carry) => self.carries[usize::from(carry)].bind(false),
-            }
-        }
-    }
-
-    fn set_up(&mut self, step: &Step, ready: &ReadyStep) {
-        let (context, view) = (&self.context, self.context.view);
-        self.state.set_general(context, &ready.setup.general, ready.program.as_deref());
-        for (unit, (stage, setup)) in step.pass.stages.iter().zip(&ready.setup.units).enumerate() {
-            let texture = match &stage.input {
-                Input::None => ready.textures[unit].first(),
-                Input::Texture(lookup) => ready.textures[unit].get(lookup.texture.frame_at(view.time)),
-                Input::Carry(carry) => Some(&self.carries[usize::from(*carry)].colour),
-            };
-            let matrix = if ready.program.is_some() { Mat4::IDENTITY } else { texenv::matrix(stage, view) };
-            self.state.set_unit(
-                context,
-                unit,
-                texture.map(|texture| (texture, setup.parameters.as_slice())),
-                &setup.calls,
-                matrix,
-            );
-        }
-        self.state.end_units(context, step.pass.stages.len());
-        self.state.changes += ready.program.as_ref().map_or(0, |program| program.update(&step.pass, view));
-    }
-
-    fn finish(self) -> Counts {
-        self.state.clear(&self.context);
-        Counts { state_changes: std::mem::take(&mut self.state.changes), ..self.counts }
     }
 }

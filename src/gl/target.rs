@@ -8,6 +8,7 @@ use image::{RgbImage, RgbaImage};
 
 use super::Gl;
 use super::textures::Texture;
+use crate::frame::Grid;
 use crate::material::Kind;
 use crate::{Error, Result};
 
@@ -147,6 +148,13 @@ impl Target {
     /// Whether it has several samples a pixel.
     pub fn is_sampled(&self) -> bool {
         self.sampled.is_some()
+    }
+
+    /// Its pixels, if it pays to find what is hidden there on the CPU. A GPU draws that sooner than we can find it.
+    pub fn grid(&self) -> Option<Grid> {
+        let info = &self.gl().info;
+        let margin = 0.5_f32.powi(info.subpixel_bits as i32) + if self.is_sampled() { 0.5 } else { 0.0 };
+        info.is_software().then_some(Grid { size: self.size, margin, finds_magnified: false })
     }
 
     /// Makes it the one that is drawn into, with its samples or without.

@@ -7,6 +7,7 @@
 
 mod blending;
 mod bound;
+mod fold;
 mod graph;
 mod portable;
 mod split;
@@ -14,6 +15,7 @@ mod split;
 mod tests;
 
 pub use bound::error_bound;
+pub use fold::folded;
 
 use std::fmt;
 

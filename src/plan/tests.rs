@@ -152,3 +152,51 @@ fn what_gl_leaves_undefined_is_refused() {
     let pass = Pass::of([stage(0, Format::Luminance, Mode::Decal.into())]);
     assert_eq!(planned(&pass, 8), Err(Refusal::Undefined { stage: 0, format: Format::Luminance }));
 }
+
+#[test]
+fn folded_passes_compute_what_they_did_apart() {
+    use crate::material::{Equation, Factor, Material};
+    use crate::names::Choice;
+    let (mut rng, mut count) = (fastrand::Rng::with_seed(12), 0);
+    let factors =
+        [Factor::Zero, Factor::One, Factor::SrcColour, Factor::DstColour, Factor::SrcAlpha, Factor::OneMinusSrcAlpha];
+    for index in 0..40_000 {
+        let later = |rng: &mut fastrand::Rng| {
+            let one = |rng: &mut fastrand::Rng| {
+                stage(
+                    0,
+                    *rng.choice(Format::ALL).unwrap(),
+                    [Mode::Modulate, Mode::Modulate, Mode::Replace, Mode::Add][rng.usize(..4)].into(),
+                )
+            };
+            let mut pass = Pass::of((0..rng.usize(..3)).map(|_| one(rng)).collect::<Vec<_>>());
+            let equation = if rng.u8(..5) == 0 { Equation::ReverseSubtract } else { Equation::Add };
+            pass.raster.blend =
+                BlendChannel { src: factors[rng.usize(..6)], dst: factors[rng.usize(..6)], equation }.into();
+            Pass { colour: Some(Vec4::from_array([(); 4].map(|()| if rng.u8(..12) == 0 { 0.5 } else { 1.0 }))), ..pass }
+        };
+        let material = Material {
+            name: String::new(),
+            passes: vec![cases::random(&mut rng, index).pass, later(&mut rng), later(&mut rng)],
+        };
+        let Some(whole) = folded(&material) else { continue };
+        let texels: Vec<_> = material
+            .stages()
+            .map(|(_, stage)| stage.format().read(Vec4::from_array([(); 4].map(|()| rng.f32()))))
+            .collect();
+        let drawn = |material: &Material| {
+            let mut rest = texels.as_slice();
+            material.passes.iter().fold(Vec4::splat(0.3), |below, pass| {
+                let texels = rest.split_off(..pass.stages.len()).unwrap().to_vec();
+                let shaded = eval::shade(
+                    pass,
+                    &Fragment { primary: pass.colour.unwrap(), distance: 2.0, texels, ..Fragment::default() },
+                );
+                if shaded.survives { eval::blend(&pass.raster, shaded.colour, below) } else { below }
+            })
+        };
+        assert!(drawn(&whole).abs_diff_eq(drawn(&material), 1e-5), "{}", crate::script::print(&material));
+        count += 1;
+    }
+    assert!(count > 500, "only {count} were folded");
+}

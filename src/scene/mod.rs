@@ -53,11 +53,14 @@ pub struct Mesh {
 
 impl Mesh {
     /// The corners of the triangle whose indices begin at `first`.
+    #[inline]
     pub fn triangle(&self, first: usize) -> [Vec3; 3] {
-        self.corners(first).map(|vertex| self.positions[vertex])
+        let [a, b, c] = self.corners(first);
+        [self.positions[a], self.positions[b], self.positions[c]]
     }
 
     /// The vertices of the triangle whose indices begin at `first`.
+    #[inline]
     pub fn corners(&self, first: usize) -> [usize; 3] {
         std::array::from_fn(|corner| self.indices[first + corner] as usize)
     }

@@ -9,7 +9,7 @@ use obvhs::ray::{Ray, RayHit};
 use obvhs::triangle::Triangle;
 
 use super::start::EYE_HEIGHT;
-use super::{Camera, Scene, face_normal};
+use super::{Bounds, Camera, Object, Scene, face_normal};
 
 /// The longest slice of time that is moved in one go, so that the path is the same at any frame rate.
 const SLICE: f32 = 1.0 / 240.0;
@@ -34,10 +34,16 @@ impl Motion {
     }
 }
 
-/// A body that suits a scene's size, and the triangles that it runs into.
-pub struct Walker {
+/// The triangles in an upright column around the walker. Only these need a hierarchy.
+struct Surroundings {
+    centre: Vec2,
     triangles: Vec<Triangle>,
     hierarchy: Bvh2,
+}
+
+/// A body that suits a scene's size, and the triangles that it runs into.
+pub struct Walker {
+    surroundings: Option<Surroundings>,
     eye_height: f32,
     flying_speed: f32,
 }
@@ -50,24 +56,17 @@ pub fn standing_height(scene: &Scene, eye: Vec3) -> Option<f32> {
 impl Walker {
     /// A walker who is as tall as `start` is above the floor; in a scene in metres, a person.
     pub fn new(scene: &Scene, start: &Camera) -> Self {
-        let triangles: Vec<_> =
-            (0..scene.mesh.indices.len()).step_by(3).map(|first| scene.ray_triangle(first)).collect();
-        let hierarchy = obvhs::bvh2::builder::build_bvh2(
-            &triangles,
-            obvhs::BvhBuildParams::fastest_build(),
-            &mut Duration::default(),
-        );
         let size = scene.bounds().size();
         let fallback = if (3.0..500.0).contains(&size) { EYE_HEIGHT } else { size / 8.0 };
         let eye_height = standing_height(scene, start.position)
             .filter(|&height| height < 1.5 * fallback)
             .unwrap_or(fallback)
             .max(1e-6);
-        Self { triangles, hierarchy, eye_height, flying_speed: size / 4.0 }
+        Self { surroundings: None, eye_height, flying_speed: size / 4.0 }
     }
 
     /// Moves `camera` for `seconds`.
-    pub fn advance(&self, camera: &mut Camera, motion: Motion, seconds: f32, is_flying: bool) {
+    pub fn advance(&mut self, scene: &Scene, camera: &mut Camera, motion: Motion, seconds: f32, is_flying: bool) {
         let slices = (seconds / SLICE).ceil().max(1.0);
         let (slice, pace) = (seconds / slices, if motion.hurry { 2.5 } else { 1.0 });
         for _ in 0..slices as u32 {
@@ -80,19 +79,36 @@ impl Walker {
                     * slice;
             } else if wish != Vec3::ZERO {
                 let reach = 1.7 * self.eye_height * pace * slice;
-                camera.position = self.on_floor(
-                    self.pushed_out(
-                        camera.position + wish.clamp_length_max(1.0).rotate_y(camera.yaw.to_radians()) * reach,
-                    ),
-                    reach,
-                );
+                let (height, step) =
+                    (self.eye_height, wish.clamp_length_max(1.0).rotate_y(camera.yaw.to_radians()) * reach);
+                self.surroundings.take_if(|near| near.centre.distance(camera.position.xz()) > height);
+                let near = self
+                    .surroundings
+                    .get_or_insert_with(|| Surroundings::of(scene, camera.position.xz(), 2.0 * height));
+                camera.position = near.on_floor(near.pushed_out(camera.position + step, height), height, reach);
             }
         }
     }
+}
+
+impl Surroundings {
+    fn of(scene: &Scene, centre: Vec2, reach: f32) -> Self {
+        let is_near =
+            |Bounds { min, max }| (min.xz() - reach).cmple(centre).all() && (max.xz() + reach).cmpge(centre).all();
+        let firsts = scene.objects.iter().filter(|object| is_near(object.bounds)).flat_map(Object::triangles);
+        let firsts = firsts.filter(|&first| is_near(Bounds::around(scene.mesh.triangle(first))));
+        let triangles: Vec<_> = firsts.map(|first| scene.ray_triangle(first)).collect();
+        let hierarchy = obvhs::bvh2::builder::build_bvh2(
+            &triangles,
+            obvhs::BvhBuildParams::fastest_build(),
+            &mut Duration::default(),
+        );
+        Self { centre, triangles, hierarchy }
+    }
 
     /// The body is a stack of spheres from the knees up, so that it takes steps but not tables.
-    fn pushed_out(&self, mut eye: Vec3) -> Vec3 {
-        let radius = 0.2 * self.eye_height;
+    fn pushed_out(&self, mut eye: Vec3, eye_height: f32) -> Vec3 {
+        let radius = 0.2 * eye_height;
         let mut near = Vec::<u32>::new();
         let reach = Aabb::new((eye - Vec3::new(2.0, 4.0, 2.0) * radius).into(), (eye + 2.0 * radius).into());
         self.hierarchy.aabb_traverse(reach, |hierarchy, node| {
@@ -115,13 +131,13 @@ impl Walker {
     }
 
     /// Moves the eye up or down by at most `reach`, towards its height above the floor. Over a void it stays.
-    fn on_floor(&self, eye: Vec3, reach: f32) -> Vec3 {
-        let (knees, mut hit) = (0.6 * self.eye_height, RayHit::none());
+    fn on_floor(&self, eye: Vec3, eye_height: f32, reach: f32) -> Vec3 {
+        let (knees, mut hit) = (0.6 * eye_height, RayHit::none());
         let ray = Ray::new(eye.into(), glam::Vec3A::NEG_Y, knees, f32::INFINITY);
         let found = self.hierarchy.ray_traverse(ray, &mut hit, |ray, index| {
             self.triangles[self.hierarchy.primitive_indices[index] as usize].intersect(ray)
         });
-        if found { eye + Vec3::Y * (self.eye_height - hit.t).clamp(-2.0 * reach, reach) } else { eye }
+        if found { eye + Vec3::Y * (eye_height - hit.t).clamp(-2.0 * reach, reach) } else { eye }
     }
 }
 
@@ -164,8 +180,8 @@ mod tests {
 
     fn walked(yaw: f32, motion: Motion, seconds: f32, frames: u32) -> Vec3 {
         let mut camera = Camera { position: Vec3::new(0.1, 1.6, 0.0), yaw, pitch: 0.0, fov: 60.0 };
-        let walker = Walker::new(&yard(), &camera);
-        (0..frames).for_each(|_| walker.advance(&mut camera, motion, seconds / frames as f32, false));
+        let (yard, mut walker) = (yard(), Walker::new(&yard(), &camera));
+        (0..frames).for_each(|_| walker.advance(&yard, &mut camera, motion, seconds / frames as f32, false));
         camera.position
     }
 
@@ -183,6 +199,12 @@ mod tests {
     fn the_path_is_the_same_at_any_frame_rate() {
         let curve = Motion { forward: 1.0, turn_left: 0.4, ..Motion::default() };
         assert!(walked(0.0, curve, 3.0, 12).distance(walked(0.0, curve, 3.0, 900)) < 0.02);
+    }
+
+    #[test]
+    fn beyond_the_last_triangle_the_eye_keeps_its_height() {
+        let end = walked(180.0, Motion { forward: 1.0, hurry: true, ..Motion::default() }, 6.0, 20);
+        assert!(end.z > 40.0 && (end.y - 1.6).abs() < 1e-3, "{end}");
     }
 
     #[test]

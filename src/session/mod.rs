@@ -211,8 +211,9 @@ impl Session {
             self.look(Vec2::new(motion.turn_left - motion.right, 0.0) * 90.0 * seconds);
             self.zoom((motion.forward * seconds).exp());
         } else {
-            let walker = self.walker.get_or_insert_with(|| Walker::new(&self.viewer.document.scene, &self.start));
-            walker.advance(&mut self.camera, motion, seconds, self.is_flying);
+            let scene = &self.viewer.document.scene;
+            let walker = self.walker.get_or_insert_with(|| Walker::new(scene, &self.start));
+            walker.advance(scene, &mut self.camera, motion, seconds, self.is_flying);
         }
     }
 
@@ -244,6 +245,10 @@ impl Session {
                 Target::new(self.viewer.gl(), size, Precision::Picture(self.samples))?
             }
         };
+        if self.viewer.set_inspected(self.selection.is_some()) {
+            self.note_change();
+            self.is_stale = true;
+        }
         let mut has_drawn = std::mem::take(&mut self.is_stale);
         has_drawn.then(|| self.stage(size));
         let (view, revision) = (self.view(size), self.revision + self.stagings);
@@ -347,6 +352,7 @@ impl Session {
             Action::Select(pixel) => {
                 let Some(picture) = &self.picture else { return Ok(()) };
                 let view = self.view(picture.size);
+                self.is_stale |= self.viewer.set_inspected(true);
                 self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
             }
             Action::Edit { material, continues } => self.edit(Some(*material), continues),

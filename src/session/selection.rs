@@ -80,7 +80,7 @@ impl Selection {
 /// The objects of one material, drawn up to each of its stages.
 fn results(viewer: &mut Viewer, material: usize, view: &View) -> Result<Vec<Vec<RgbImage>>> {
     let (scene, recipe) = (&viewer.document.scene, viewer.prepared.recipes[material].clone());
-    let (all, mut list) = (viewer.lister.list(scene, &viewer.prepared.recipes, view), DrawList::default());
+    let (all, mut list) = (viewer.lister.list(scene, &viewer.prepared.recipes, view, None), DrawList::default());
     all.batches
         .iter()
         .filter(|batch| batch.material == material)

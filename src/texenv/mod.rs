@@ -94,6 +94,14 @@ pub fn setup(pass: &Pass, backend: Backend, driver: &Driver) -> Setup {
     Setup { general, units: pass.stages.iter().map(unit).collect() }
 }
 
+/// The parameters of a texture for where it is known to be magnified, and needs no mip levels.
+pub(crate) fn magnified(lookup: &Lookup, backend: Backend, driver: &Driver) -> Vec<Call> {
+    let kind = driver.dialect.stores(lookup.texture.kind);
+    let mut calls = parameters(lookup, kind, backend, driver);
+    calls[0] = Call::TexParameter(kind.gl(), gl::TEXTURE_MIN_FILTER, Param::Name(lookup.sampler.mag.gl()));
+    calls
+}
+
 /// The texture matrix of a stage.
 pub fn matrix(stage: &Stage, view: &View) -> Mat4 {
     match &stage.input {

@@ -157,7 +157,12 @@ fn figures(ui: &mut Ui, session: &Session, settings: &mut Settings) {
             }
             ui.selectable_value(&mut settings.units, None, format!("all {limit}")).on_hover_text(query);
         });
-        row("", "passes", &mut |ui| drop(ui.label(recipes.iter().map(Recipe::steps).max().unwrap_or(0).to_string())));
+        row("", "passes", &mut |ui| {
+            ui.label(recipes.iter().map(Recipe::steps).max().unwrap_or(0).to_string());
+            if let Some(written) = session.viewer.folded_passes() {
+                ui.weak(format!(" folded from {written}"));
+            }
+        });
         row("", "frame", &mut |ui| {
             drop(ui.label(format!("{:.1} ms, {} draw(s)", session.frame_ms, session.counts.draw_calls)))
         });

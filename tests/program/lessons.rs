@@ -74,7 +74,7 @@ fn a_teachers_lesson_opens_from_its_folder_and_follows_its_controls() {
     );
     assert_colour(&folder.render("course/tint --set paint=0,0,0 --size 320x240"), (160, 110), [0.0; 3], "times black");
     folder.fails("render course/tint --set paint=2,0,0 -o x.png", &["`paint` takes 3 numbers from 0 to 1"]);
-    folder.fails("render course/tint --set mood=add -o x.png", &["did you mean `mode`"]);
+    folder.fails("render course/tint --set mdoe=add -o x.png", &["did you mean `mode`"]);
     folder.fails("render filterng -o x.png", &["did you mean `filtering`"]);
 }
 

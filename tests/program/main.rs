@@ -7,6 +7,7 @@ mod lessons;
 mod ogre;
 mod sampling;
 mod scenes;
+mod short_cuts;
 mod stages;
 mod support;
 mod techniques;

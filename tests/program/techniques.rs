@@ -299,8 +299,8 @@ fn compressed_textures_have_their_psnr_with_or_without_the_drivers_decoder() {
         let lesson = format!("compression --set format={format} --set image=checks --set x=0 --set y=0");
         let (by_driver, by_cpu) = (figures(&lesson), figures(&format!("{lesson} {lacking}")));
         assert!(by_driver.contains("by: the driver") && by_cpu.contains("by: the CPU"), "{by_driver}{by_cpu}");
-        let (original, compressed) = (panel(&lesson, [-1.3, 2.47], 0.9), panel(&lesson, [0.0, 2.47], 0.9));
-        assert!(difference(&compressed, &panel(&format!("{lesson} {lacking}"), [0.0, 2.47], 0.9), 1.0) <= 2);
+        let (original, compressed) = (panel(&lesson, [-1.3, 2.47], 0.5625), panel(&lesson, [0.0, 2.47], 0.5625));
+        assert!(difference(&compressed, &panel(&format!("{lesson} {lacking}"), [0.0, 2.47], 0.5625), 1.0) <= 2);
         // Alpha is the fourth channel, and has no error.
         let square =
             original.iter().zip(compressed.iter()).map(|(a, b)| f32::from(a.abs_diff(*b)).powi(2)).sum::<f32>()
@@ -335,7 +335,12 @@ fn sorting_and_caching_save_state_changes_and_leave_the_picture() {
     );
     assert_eq!([neither[1], both[1]], [45.0, 4.0]);
     let [careful, careless] = ["on", "off"].map(|habit| {
-        seen(&format!("materials --backend fixed --set sorted={habit} --set cached={habit}"), [0.0, 1.1, 0.0], 1.4, 3.0)
+        seen(
+            &format!("materials --backend fixed --set sorted={habit} --set cached={habit}"),
+            [0.0, 0.95, 0.0],
+            1.4,
+            3.0,
+        )
     });
     assert!(difference(&careful, &careless, 0.999) <= 1);
     // The slate is 3.015 m away.

@@ -38,15 +38,12 @@ fn towards(cube: &Image, way: Vec3) -> Vec4 {
 
 /// The four sides in a row, with the top above the front and the bottom below it.
 pub fn unfolded(cube: &Image) -> Image {
-    let picture = painted([4 * cube.size[0], 3 * cube.size[0]], |at| {
-        let place = at * vec2(4.0, 3.0);
-        let face = match (place.x as usize, place.y as usize) {
-            (column, 1) => [1, 4, 0, 5][column],
-            (1, row) => 2 + row as u32 / 2,
-            _ => return Vec4::ZERO,
-        };
-        sample(cube, 0, face, place.fract()).with_w(1.0)
-    });
+    let (side, mut picture) = (i64::from(cube.size[0]), image::RgbaImage::new(4 * cube.size[0], 3 * cube.size[0]));
+    for (face, (column, row)) in (0..).zip([(2, 1), (0, 1), (1, 0), (1, 2), (1, 1), (3, 1)]) {
+        let mut texels = cube.layer(0, face);
+        texels.pixels_mut().for_each(|texel| texel[3] = 255);
+        image::imageops::replace(&mut picture, &texels, column * side, row * side);
+    }
     Image::flat(picture, Format::Rgba)
 }
 
