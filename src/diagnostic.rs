@@ -9,6 +9,8 @@ use codespan_reporting::diagnostic as report;
 use codespan_reporting::files::{Error as FilesError, Files, line_starts};
 use codespan_reporting::term;
 
+use crate::limits;
+
 /// A text file that places point into.
 #[derive(Debug)]
 pub struct SourceFile {
@@ -124,6 +126,13 @@ impl Diagnostic {
     /// A note with no place yet.
     pub fn note(code: &'static str, message: impl Into<String>) -> Self {
         Self::new(Severity::Note, code, message)
+    }
+
+    /// The error for a text that has more than [`limits::WORDS`] words or [`limits::FINDINGS`] faults.
+    pub(crate) fn past_limit(words: usize, findings: usize) -> Option<Self> {
+        let counts = [(words, limits::WORDS, "words"), (findings, limits::FINDINGS, "faults")];
+        let (_, limit, what) = counts.into_iter().find(|(count, limit, _)| count > limit)?;
+        Some(Self::error("limit", format!("the file has more than {limit} {what}, and is read no further")))
     }
 
     /// Points it at a place.

@@ -2,6 +2,7 @@
 
 use crate::material::Kind;
 use crate::plan::Backend;
+use crate::texture::blocks::Codec;
 
 /// The kinds of context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -85,6 +86,11 @@ impl Driver {
     /// Texture units a pass on `backend`, if the driver offers that.
     pub fn units(&self, backend: Backend) -> Option<usize> {
         if backend == Backend::Fixed { self.fixed_units } else { self.samplers }
+    }
+
+    /// Whether it takes the blocks of `codec` as they are.
+    pub(crate) fn decodes(&self, codec: Codec) -> bool {
+        if codec == Codec::Fxt1 { self.has_fxt1 } else { self.has_s3tc }
     }
 
     /// Shaders, unless the driver is too old for them.

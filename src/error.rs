@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// Why a job could not be done.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
 pub enum Error {
     /// A file could not be read.
     #[error("cannot read {}: {source}", path.display())]

@@ -74,21 +74,24 @@ pub fn folders_in(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
+fn too_large(path: &Path, limit: u64) -> Error {
+    Error::content(path, format!("the file is larger than the limit of {} MB", limit >> 20))
+}
+
 fn read_at_most(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
     if let Some(bytes) = embedded(path) {
         return Ok(bytes.into());
     }
     let failed = |source| Error::Read { path: path.to_owned(), source };
-    let too_large = || Error::content(path, format!("the file is larger than the limit of {} MB", limit >> 20));
     let file = fs::File::open(path).map_err(failed)?;
     let size = file.metadata().map_err(failed)?.len();
     if size > limit {
-        return Err(too_large());
+        return Err(too_large(path, limit));
     }
     // A pipe or a device reports no size, so the read is bounded too.
     let mut bytes = Vec::with_capacity(size as usize);
     file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes.into()) }
+    if bytes.len() as u64 > limit { Err(too_large(path, limit)) } else { Ok(bytes.into()) }
 }
 
 /// The bytes of a file.
@@ -108,6 +111,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// What the TOML `text`, which stands in the file `path`, describes.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    if text.len() > limits::TOML_BYTES {
+        return Err(too_large(path, limits::TOML_BYTES as u64));
+    }
     let fault = |error: toml::de::Error| fault_at(path, text, error.span().unwrap_or_default().start, error.message());
     let table = DeTable::parse(text).map_err(fault)?;
     match table.get_ref().values().find_map(not_finite) {

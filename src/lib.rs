@@ -1,6 +1,15 @@
 //! OpenGL's texture stages as data: read a material, plan its passes, and get the GL calls, the GLSL
 //! or one pixel's arithmetic. None of this needs a window or a context.
 //!
+//! | To | Use |
+//! |---|---|
+//! | get a [`material::Material`] | [`script::Script`], [`import::read`], or build one |
+//! | settle its textures' formats from their files | [`texture::Library::bind`] |
+//! | fit a pass to the texture units | [`plan::build`] |
+//! | get a step's shaders or GL calls | [`glsl::write`], [`texenv::setup`], [`texenv::export::function`] |
+//! | shade one fragment | [`eval::shade`] |
+//! | write a script | [`script::print`] |
+//!
 //! ```
 //! use multitex::{driver::Dialect, finder::Finder, glsl, plan, script::Script};
 //!
@@ -16,50 +25,55 @@
 //! # Ok::<(), plan::Refusal>(())
 //! ```
 
-// Modules import only from their own group or from those below it.
+#![warn(missing_docs)]
 
+pub mod diagnostic;
+pub mod driver;
+pub mod eval;
+pub mod finder;
+pub mod glsl;
+pub mod import;
+pub mod listing;
+pub mod material;
+pub mod names;
+pub mod plan;
+pub mod scene;
+pub mod script;
+pub mod texenv;
+pub mod texture;
+
+// For the program, its tools and its benchmarks. These are no part of the API.
+#[doc(hidden)]
+pub mod bake;
+#[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub mod colour;
+#[doc(hidden)]
+pub mod files;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
+#[doc(hidden)]
+pub mod limits;
 
 mod app;
+mod check;
+mod document;
+mod error;
 mod explain;
+mod frame;
+mod gl;
+mod layers;
+mod lesson;
 mod mixer;
 mod player;
 mod probe;
 mod session;
 mod studio;
+mod threads;
 mod ui;
 mod verify;
 mod viewer;
-
-mod gl;
-
-mod check;
-mod document;
-mod frame;
-pub mod glsl;
-mod lesson;
-pub mod texenv;
-
-pub mod bake;
-pub mod driver;
-pub mod eval;
-pub mod import;
-mod layers;
-pub mod plan;
-pub mod script;
-
-pub mod material;
-pub mod scene;
-pub mod texture;
-
-pub mod colour;
-pub mod diagnostic;
-mod error;
-pub mod files;
-pub mod finder;
-pub mod limits;
-pub mod listing;
-pub mod names;
-mod threads;
 
 pub use error::{Error, Result};

@@ -2,6 +2,20 @@
 
 /// Bytes in a script or a listing of GL calls.
 pub const TEXT_BYTES: u64 = 64 << 20;
+/// Words, signs and line ends in it.
+pub const WORDS: usize = 8_000_000;
+/// Faults that are reported in it, before the rest is left unread.
+pub const FINDINGS: usize = 100_000;
+/// Bytes in a TOML file.
+pub const TOML_BYTES: usize = 16 << 20;
+/// Objects in a glTF file's JSON.
+pub const JSON_OBJECTS: usize = 4_000_000;
+/// Values of any kind in it.
+pub const JSON_VALUES: usize = 32_000_000;
+/// Materials in a script or a model.
+pub const MATERIALS: usize = 200_000;
+/// Corners of one face of an OBJ file.
+pub const FACE_CORNERS: usize = 10_000;
 /// Bytes in a model, a buffer or an image file.
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Depth of nested blocks, and length of a chain of bases or imports.
@@ -22,6 +36,8 @@ pub const IMAGE_SIDE: u32 = 16_384;
 pub const TEXELS: u64 = 1 << 28;
 /// Vertices, and triangles, of a scene after its nodes are expanded.
 pub const VERTICES: usize = 20_000_000;
+/// The size of a coordinate. Its fourth power, as in the length of a normal, must fit a float.
+pub const COORDINATE: f32 = 1e9;
 /// Nodes of a scene.
 pub const NODES: usize = 2_000_000;
 /// Depth of the folders that are searched for textures and imports.
@@ -38,6 +54,10 @@ pub const TEMPLATE_BYTES: usize = 8 << 20;
 pub const EXHIBITS: usize = 4096;
 /// Texels in a texture that a lesson makes, or makes one from.
 pub const MADE_TEXELS: u64 = 1 << 22;
+/// Texels in all that it makes.
+pub const ALL_MADE_TEXELS: usize = 1 << 26;
+/// Measures of one lesson.
+pub const MEASURES: usize = 32;
 /// Layers in a stack of photos.
 pub const LAYERS: usize = 100_000;
 /// Keys of one layer's mode or opacity.

@@ -60,7 +60,7 @@ mod tests {
         let (mut renderer, view) =
             (Renderer::new(&gl, &scene.mesh).unwrap(), scene.start().view([1, 1], scene.bounds(), Lights::STAGE, 0.0));
         for codec in [Codec::Dxt1, Codec::Dxt3, Codec::Dxt5, Codec::Fxt1] {
-            assert!(codec.is_decoded_by(&gl.info.driver));
+            assert!(gl.info.driver.decodes(codec));
             let blocks: Vec<_> = (0..128 * 32 / codec.width() * codec.bytes()).map(|_| rng.u8(..)).collect();
             let (ours, mut lookup) = (codec.decode(&blocks, 128), Lookup::named("blocks"));
             (lookup.sampler.min, lookup.sampler.mag) = (MinFilter::Nearest, MagFilter::Nearest);

@@ -231,6 +231,13 @@ impl Viewer {
             );
             found.push(Diagnostic::note("multipass", message));
         }
+        let stages = self.document.bound.iter().flat_map(|bound| bound.material.numbers()).flatten();
+        let present: StageSet = stages.collect();
+        let absent =
+            (0..StageSet::LAST).filter(|&number| self.settings.off.contains(number) && !present.contains(number));
+        found.extend(
+            absent.map(|number| Diagnostic::note("no-stage", format!("there is no stage {number} to switch off"))),
+        );
         if self.document.scene.submission.immediate && self.settings.backend == Backend::Shader {
             let note = Diagnostic::note("no-backend", "shaders take their vertices from arrays only");
             found.push(note.help("the fixed backend has glBegin: press B, or add --backend fixed"));

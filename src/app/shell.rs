@@ -43,8 +43,12 @@ impl Shell {
         flavour: Option<Flavour>,
     ) -> Result<Self> {
         let size: Size = size.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::<u32>::from(size).into());
-        let gl =
-            Gl::windowed(events, Window::default_attributes().with_title("multitex").with_inner_size(size), flavour)?;
+        let attributes = Window::default_attributes().with_title("multitex").with_inner_size(size);
+        // Without a name, a Wayland desktop cannot tell which program the window belongs to.
+        #[cfg(target_os = "linux")]
+        let attributes =
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "multitex", "multitex");
+        let gl = Gl::windowed(events, attributes, flavour)?;
         let surface = gl.window().expect("the context was made with a window");
         let egui = EguiGlow::new(events, gl.glow(), None, Some(surface.window.scale_factor() as f32), false);
         ui::style(&egui.egui_ctx);

@@ -4,6 +4,8 @@
 //! there for as long as it lives. Objects hold an `Rc` of it, so they cannot outlive it.
 #![allow(unsafe_code)]
 
+#[cfg(all(test, target_os = "linux"))]
+mod census;
 mod compositor;
 mod context;
 mod drawing;

@@ -141,7 +141,7 @@ impl Texture {
                     store(layout.value, glow::UNSIGNED_BYTE, bytes)
                 }
                 (Some(Native::Blocks(codec, blocks)), Some(Format::Rgba))
-                    if codec.is_decoded_by(&gl.info.driver) && kind == Kind::D2 =>
+                    if gl.info.driver.decodes(*codec) && kind == Kind::D2 =>
                 {
                     texture.store_blocks(size, codec.gl().value, blocks)
                 }

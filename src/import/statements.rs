@@ -24,9 +24,13 @@ pub fn run(source: &Arc<SourceFile>, gl: &mut Machine) -> Vec<Diagnostic> {
     let tokens = tokens::split(&source.text);
     let constants = [("true", 1.0), ("false", 0.0)].map(|(name, value)| (name.to_owned(), vec![value])).into();
     let mut walk = Walk { source, rest: &tokens, constants, gl, found: Vec::new() };
-    while !walk.rest.is_empty() {
+    let past_limit = |walk: &Walk| Diagnostic::past_limit(tokens.len(), walk.found.len());
+    while !walk.rest.is_empty() && past_limit(&walk).is_none() {
         walk.statement(true, 0);
     }
+    let fault =
+        past_limit(&walk).map(|fault| fault.at(&walk.place(&tokens[tokens.len() - walk.rest.len().max(1)..][..1])));
+    walk.found.extend(fault);
     walk.found
 }
 
@@ -52,7 +56,7 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
     }
 
     fn say(&mut self, is_live: bool, tokens: &[Token], finding: Diagnostic) {
-        if is_live {
+        if is_live && self.found.len() <= limits::FINDINGS {
             self.found.push(finding.at(&self.place(tokens)));
         }
     }

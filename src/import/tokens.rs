@@ -19,7 +19,7 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of `text`. In Pascal, braces hold comments.
+/// The tokens of `text`, up to the first that is past the limit. In Pascal, braces hold comments.
 pub fn split(text: &str) -> Vec<Token<'_>> {
     let as_c = tokens(text, false);
     let is_pascal = as_c.iter().any(|token| {
@@ -46,7 +46,7 @@ fn line_number(line: &str) -> usize {
 
 fn tokens(text: &str, is_pascal: bool) -> Vec<Token<'_>> {
     let (mut found, mut at, mut starts_line) = (Vec::<Token>::new(), 0, true);
-    while let Some(first) = text[at..].chars().next() {
+    while let Some(first) = text[at..].chars().next().filter(|_| found.len() <= crate::limits::WORDS) {
         let rest = &text[at..];
         let through = |end: &str| rest[1..].find(end).map_or(rest.len(), |length| 1 + length + end.len());
         let run = |belongs: &dyn Fn(usize, char) -> bool| {

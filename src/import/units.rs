@@ -146,8 +146,7 @@ impl Machine<'_> {
         if name == gl::TEXTURE_ENV_COLOR.value {
             unit.constant = call.colour(2)?;
         } else if name == gl::TEXTURE_ENV_MODE.value {
-            let modes: Vec<_> = Mode::ALL.iter().copied().map(Some).chain([None]).collect();
-            unit.mode = call.among(2, &modes, |mode| mode.map_or(gl::COMBINE, Mode::gl))?;
+            unit.mode = call.among(2, &Mode::OR_COMBINE, Mode::name_or_combine)?;
         } else {
             return Err(call.refused(
                 gl::INVALID_ENUM,

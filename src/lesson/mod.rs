@@ -203,15 +203,14 @@ impl Lesson {
 
     /// Puts the exhibits into `set`.
     fn furnish(&mut self, set: &mut Set, layout: &Layout, source: &Source, finder: &Finder) -> Result<()> {
-        let counts = [
-            layout.exhibits.len(),
-            layout.boards.len(),
-            layout.labels.len(),
-            layout.textures.len(),
-            layout.measures.len(),
-        ];
-        if counts.into_iter().any(|count| count > limits::EXHIBITS) {
-            return Err(Error::content(&source.0, format!("a lesson may have {} of each thing", limits::EXHIBITS)));
+        let counts = [layout.exhibits.len(), layout.boards.len(), layout.labels.len(), layout.textures.len()];
+        if counts.into_iter().any(|count| count > limits::EXHIBITS) || layout.measures.len() > limits::MEASURES {
+            let cause = format!(
+                "a lesson may have {} measures, and {} of each other thing",
+                limits::MEASURES,
+                limits::EXHIBITS
+            );
+            return Err(Error::content(&source.0, cause));
         }
         layout.hide_room.then(|| set.hide_room());
         set.scene.submission = layout.submission;
@@ -260,12 +259,20 @@ impl Lesson {
         let mut note = |owner: &str, figures: &figures::Figures| {
             known.extend(figures.iter().map(|(name, value)| (format!("{owner}.{name}"), value.clone())));
         };
+        let mut texels = 0;
         for texture in &layout.textures {
             let layout::Named { name, what } = texture.get_ref();
             let (images, subjects) = what.inputs(workshop).map_err(source.fault(texture))?;
             let inputs = Inputs::of(&images, &subjects, workshop).with_driver(what.asks_the_driver(), workshop);
             let made = self.textures.get(name, what, inputs, || what.make(&images, &subjects, workshop));
             let made = made.map_err(source.fault(texture))?;
+            texels += made.image.levels[0].len() / 4;
+            if texels > limits::ALL_MADE_TEXELS {
+                return Err(source.fault(texture)(format!(
+                    "the lesson makes more than {} texels",
+                    limits::ALL_MADE_TEXELS
+                )));
+            }
             workshop.library.set(name, made.image.clone());
             note(name, &made.figures);
         }

@@ -21,6 +21,17 @@ choice! {
     }
 }
 
+impl Mode {
+    /// The values of `GL_TEXTURE_ENV_MODE`, with `None` for `GL_COMBINE`.
+    pub(crate) const OR_COMBINE: [Option<Self>; 6] =
+        [Some(Self::Replace), Some(Self::Modulate), Some(Self::Decal), Some(Self::Blend), Some(Self::Add), None];
+
+    /// GL's name for one of those.
+    pub(crate) fn name_or_combine(mode: Option<Self>) -> Name {
+        mode.map_or(gl::COMBINE, crate::names::Choice::gl)
+    }
+}
+
 choice! {
     /// A combiner function of the arguments `a`, `b` and `t`.
     Function {

@@ -2,12 +2,15 @@
 //! their surfaces, lamps and camera. One scene feeds drawing, collision and the baker.
 
 mod camera;
+#[doc(hidden)]
 pub mod gltf;
+#[doc(hidden)]
 pub mod obj;
+#[doc(hidden)]
 pub mod shapes;
 mod start;
 mod surface;
-pub mod walk;
+pub(crate) mod walk;
 
 pub use camera::{Camera, Light, Lights, View};
 pub use surface::{AlphaMode, Lightmap, Surface};
@@ -33,7 +36,9 @@ pub fn read(path: &Path, finder: &Finder) -> crate::Result<Scene> {
             return Err(Error::content(path, "it is no .gltf, .glb or .obj model, no .material script and no lesson"));
         }
     };
-    if scene.mesh.indices.is_empty() { Err(Error::content(path, "it holds no triangles")) } else { Ok(scene) }
+    let has_area = |first| face_normal(scene.mesh.triangle(first)) != Vec3::ZERO;
+    let is_empty = !(0..scene.mesh.indices.len()).step_by(3).any(has_area);
+    if is_empty { Err(Error::content(path, "it holds no triangles that have an area")) } else { Ok(scene) }
 }
 
 /// Indexed triangles, anticlockwise from the front.
@@ -241,8 +246,8 @@ impl Scene {
             return Err(format!("the scene has more than {} vertices or triangles", limits::VERTICES));
         }
         all.positions.extend(mesh.positions.iter().map(|&position| transform.transform_point3(position)));
-        if !all.positions[first..].iter().all(|position| position.is_finite()) {
-            return Err("its transform gives coordinates that are not finite".into());
+        if !all.positions[first..].iter().all(|position| position.abs().cmple(Vec3::splat(limits::COORDINATE)).all()) {
+            return Err(format!("it has a vertex that is not within {:e} units from the origin", limits::COORDINATE));
         }
         // The cofactors turn normals as the inverse transpose does, and exist for a flattening scale too.
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(transform);

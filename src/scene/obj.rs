@@ -10,7 +10,7 @@ use super::{AlphaMode, Mesh, Scene, Surface};
 use crate::diagnostic::Diagnostic;
 use crate::finder::Finder;
 use crate::material::{Lookup, MinFilter, Wrap};
-use crate::{Error, Result, colour, files};
+use crate::{Error, Result, colour, files, limits};
 
 /// Reads a model. `finder` looks for its material libraries.
 pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
@@ -35,6 +35,7 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     let options = tobj::LoadOptions { single_index: true, triangulate: false, ignore_points: true, ignore_lines: true };
     let bytes = files::read(path)?;
     let text = files::decode(&bytes);
+    check_counts(&text).map_err(|cause| Error::content(path, cause))?;
     let (models, materials) = parsed(&text, |rest| tobj::load_obj_buf(rest, &options, library))
         .map_err(|cause| Error::content(path, cause))?;
     let surfaces: Vec<_> = materials.unwrap_or_default().iter().map(surface).collect();
@@ -80,6 +81,34 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
         added.map_err(|cause| Error::content(path, format!("the object `{name}` is broken: {cause}")))?;
     }
     Ok(scene)
+}
+
+/// The library has no limits, so the lines are counted before it sees them.
+fn check_counts(text: &str) -> std::result::Result<(), String> {
+    let (mut counts, mut corners) = ([0; 4], None);
+    for (line, number) in text.lines().zip(1..) {
+        let mut words = line.split_ascii_whitespace();
+        let kind = if corners.is_some() {
+            Some(3)
+        } else {
+            words.next().and_then(|first| ["v", "vt", "vn", "f"].iter().position(|kind| *kind == first))
+        };
+        let Some(kind) = kind else { continue };
+        let so_far = if kind == 3 {
+            corners.take().unwrap_or(0) + words.take(2 * limits::FACE_CORNERS).filter(|&word| word != "\\").count()
+        } else {
+            3
+        };
+        if so_far > limits::FACE_CORNERS {
+            return Err(format!("the face on line {number} has more than {} corners", limits::FACE_CORNERS));
+        }
+        corners = (kind == 3 && line.ends_with('\\')).then_some(so_far);
+        counts[kind] += if corners.is_some() { 0 } else { so_far.saturating_sub(2) };
+        if counts[kind] > limits::VERTICES {
+            return Err(format!("by line {number} it has more than {} vertices or triangles", limits::VERTICES));
+        }
+    }
+    Ok(())
 }
 
 /// Runs one of the library's parsers, and adds the line to its error. A backslash continues a line.

@@ -14,8 +14,15 @@ use crate::material::{Lighting, Material, Pass};
 pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagnostic>) -> Vec<Definition> {
     let (mut resolver, globals) = (Resolver::new(nodes, imported), translate::variables(nodes));
     let (mut definitions, mut defined) = (Vec::new(), HashMap::<String, Place>::new());
+    let mut in_definitions = 0;
     for node in nodes {
         let key = node.word.key();
+        let too_many = || Diagnostic::error("limit", format!("a script may have {} materials", limits::MATERIALS));
+        let too_many = (key == "material" && definitions.len() == limits::MATERIALS).then(too_many);
+        if let Some(fault) = too_many.or(Diagnostic::past_limit(0, faults.len() + in_definitions)) {
+            faults.push(fault.at(&node.word.place));
+            break;
+        }
         let mut translator = Translator::new(&mut resolver, &globals, node.is_abstract);
         let block = translator.resolver.resolve(node, &mut translator.faults);
         if translator.resolver.is_spent() {
@@ -46,6 +53,7 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
                     faults.extend(definition.diagnostics);
                 } else {
                     defined.insert(definition.material.name.clone(), definition.place.clone());
+                    in_definitions += definition.diagnostics.iter().filter(|fault| fault.is_error()).count();
                     definitions.push(definition);
                 }
                 continue;
@@ -113,6 +121,8 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
         passes.push(Pass { lighting: Some(Lighting::default()), ..Pass::default() });
     }
     let name = block.name().into_owned();
+    let cut_short = Diagnostic::past_limit(0, translator.faults.len());
+    translator.faults.extend(cut_short.map(|fault| fault.at(&block.word.place)));
     crate::diagnostic::tidy(&mut translator.faults);
     Definition {
         needs_engine: needs_engine.map(|note| Diagnostic {

@@ -81,7 +81,13 @@ impl Script {
         let mut diagnostics = Vec::new();
         let nodes = syntax::parse(&SourceFile::new(path, text), &mut diagnostics);
         let imported = inherit::Imported::by(path, &nodes, finder, &mut diagnostics);
-        let definitions = material::translate_all(&nodes, &imported, &mut diagnostics);
+        let mut definitions = material::translate_all(&nodes, &imported, &mut diagnostics);
+        let all =
+            diagnostics.iter_mut().chain(definitions.iter_mut().flat_map(|definition| &mut definition.diagnostics));
+        for fault in all.filter(|fault| fault.place.as_ref().is_some_and(|place| place.file.path != path)) {
+            let advice = fault.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            fault.help = Some(format!("{} imports this file{advice}", path.display()));
+        }
         Self { definitions, diagnostics, files: imported.files }
     }
 

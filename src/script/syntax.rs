@@ -210,7 +210,13 @@ fn line_to_node(line: &mut Vec<(Token, Word)>) -> Option<Node> {
 /// The top-level nodes of `file`.
 pub fn parse(file: &Arc<SourceFile>, faults: &mut Vec<Diagnostic>) -> Vec<Node> {
     let (mut tree, mut line, mut lexical) = (Tree::default(), Vec::new(), Vec::new());
-    for (token, word) in (Lexer { file, rest: 0..file.text.len(), faults: &mut lexical }) {
+    let (mut lexer, before) = (Lexer { file, rest: 0..file.text.len(), faults: &mut lexical }, faults.len());
+    for count in 1.. {
+        let Some((token, word)) = lexer.next() else { break };
+        if let Some(fault) = Diagnostic::past_limit(count, faults.len() - before + lexer.faults.len()) {
+            faults.push(fault.at(&word.place));
+            return Vec::new();
+        }
         if matches!(token, Token::Word | Token::Colon) {
             line.push((token, word));
             continue;

@@ -74,6 +74,9 @@ impl<'a, 'r> Translator<'a, 'r> {
     ) {
         self.scopes.push(variables(block.children()));
         for node in block.children() {
+            if self.faults.len() > crate::limits::FINDINGS {
+                break;
+            }
             let key = node.word.key();
             let words = match if key == "set" { Ok(node.values.clone()) } else { self.expand(&node.values) } {
                 Ok(words) => words,

@@ -14,7 +14,7 @@ use crate::material::{
     Operand, Operation, Register, Routine, Sampler, Scale, Source, Stage, StageSet, TexGen, Texture, Transform, Wave,
     Wrap,
 };
-use crate::names::{Choice, gl};
+use crate::names::Choice;
 
 /// A sampler while its attributes come in.
 #[derive(Clone, Copy)]
@@ -202,8 +202,7 @@ impl Builder {
         let scale = |values: &mut Values| values.number_that("1, 2 or 4", Scale::from_factor);
         match key {
             "gl_env_mode" => {
-                let modes: Vec<_> = Mode::ALL.iter().copied().map(Some).chain([None]).collect();
-                self.mode = values.gl_among(&modes, |mode| mode.map_or(gl::COMBINE, Mode::gl))?;
+                self.mode = values.gl_among(&Mode::OR_COMBINE, Mode::name_or_combine)?;
             }
             "gl_env_colour" => self.constant = Some(values.rgba()?),
             "gl_output" => {

@@ -1,6 +1,8 @@
 //! Images: decoding them, their mip levels, and finding those that materials name.
 
+#[doc(hidden)]
 pub mod blocks;
+#[doc(hidden)]
 pub mod cube;
 mod dds;
 mod decode;

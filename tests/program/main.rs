@@ -1,9 +1,12 @@
 //! The program as its users run it, on a real driver. Without one, these tests fail.
 
+mod careless;
 mod code;
+mod drivers;
 mod inputs;
 mod layers;
 mod lessons;
+mod manual;
 mod ogre;
 mod sampling;
 mod scenes;

@@ -186,3 +186,19 @@ fn a_blender_export_keeps_the_balance_of_its_lamp_and_its_glowing_surface() {
     let [lamp, glow] = [0, 2].map(|channel| light.pixels().map(|texel| texel[channel]).fold(0.0, f32::max));
     assert!((lamp - 1.0).abs() < 0.03 && (glow - 1.44).abs() < 0.04, "{lamp} and {glow}");
 }
+
+#[test]
+fn white_charts_of_a_lightmap_have_no_dark_edges_from_near_or_far() {
+    let folder = Folder::new();
+    let corners: String =
+        (0..8).map(|corner| format!("v {} {} {}\n", corner & 1, corner >> 1 & 1, corner >> 2)).collect();
+    folder.write("box.obj", corners + "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6");
+    folder.ok("bake box.obj -o lit --size 128 --sky 1");
+    for distance in [1.0, 4.0, 16.0] {
+        let picture =
+            folder.render(&format!("lit/scene.gltf --size 200x200 --camera {0},{0},{0},45,-35", 0.5 + distance));
+        let greys: Vec<_> = picture.iter().filter(|&&value| value > 0).collect();
+        let (low, high) = (**greys.iter().min().unwrap(), **greys.iter().max().unwrap());
+        assert!(low > 150 && high - low <= 3, "{low} to {high} from {distance}");
+    }
+}

@@ -70,7 +70,20 @@ impl Folder {
     }
 
     pub fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
+        Self::outcome(&mut self.command(line), line)
+    }
+
+    /// Runs a line of the shell, in which `$0` is the program.
+    #[cfg(target_os = "linux")]
+    pub fn in_shell(&self, line: &str) -> Ran {
+        Self::outcome(
+            Command::new("sh").current_dir(self.0.path()).args(["-c", line, env!("CARGO_BIN_EXE_multitex")]),
+            line,
+        )
+    }
+
+    fn outcome(command: &mut Command, line: &str) -> Ran {
+        let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!err.contains("panicked"), "`{line}`: {err}");
         Ran { status: output.status.code().unwrap(), out, err }

@@ -203,3 +203,25 @@ fn layers_play_and_follow_their_file_through_a_broken_save() {
     desktop.folder.write("s.toml", stack("0.5"));
     desktop.shows("the new opacity showed", |picture| picture[(0, 0)].0 == [100, 100, 0]);
 }
+
+#[test]
+fn dragging_looks_around_though_the_pointer_cannot_be_captured() {
+    let mut desktop = Desktop::open(Folder::new(), "");
+    let (start, first) = (desktop.try_shot().unwrap(), desktop.window.clone());
+    // A second program captures the pointer, and is stopped so that it cannot let go.
+    let mut other = desktop.folder.command(&format!("gloss --size 64x64 DISPLAY={}", desktop.display)).spawn().unwrap();
+    eventually("the other opened", || {
+        desktop.window = desktop.xdotool("search --onlyvisible --name Gloss").trim().into();
+        !desktop.window.is_empty()
+    });
+    desktop.xdotool("windowfocus --sync WINDOW sleep 0.5 key c sleep 1");
+    Command::new("kill").args(["-STOP", &other.id().to_string()]).status().unwrap();
+    desktop.window = first;
+    desktop.xdotool("windowfocus --sync WINDOW sleep 0.3 key c sleep 0.5");
+    other.kill().and_then(|()| other.wait()).unwrap();
+    desktop.xdotool("sleep 0.3 mousemove --window WINDOW 400 200 sleep 0.3");
+    desktop.shows("moving alone did nothing", |picture| *picture == start);
+    desktop
+        .xdotool("mousedown 1 sleep 0.3 mousemove_relative 40 0 sleep 0.3 mousemove_relative 40 0 sleep 0.3 mouseup 1");
+    desktop.shows("dragging looked around", |picture| difference(picture, &start, 0.5) > 3);
+}

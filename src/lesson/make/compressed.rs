@@ -68,7 +68,7 @@ pub fn block(image: &Image, at: [u32; 3], driver: &Driver, figures: &mut Figures
     let offset =
         blocks::vtc_position(y / 4 * across + x / codec.width(), slice, across * height / 4, slices) * codec.bytes();
     let bytes = &stored[offset..][..codec.bytes()];
-    let decoder = match (image.kind, codec.is_decoded_by(driver)) {
+    let decoder = match (image.kind, driver.decodes(*codec)) {
         (Kind::D2, true) => "the driver",
         (Kind::D2, false) => "the CPU, as the driver lacks the format",
         _ => "the CPU, as few drivers have VTC",

@@ -62,8 +62,12 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, St
     }
     let reader = primitive.reader(|buffer| Some(&buffers[buffer.index()]));
     let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
-    let positions: Vec<_> = reader.read_positions().into_iter().flatten().take(count).map(Vec3::from).collect();
     let index_count = primitive.indices().map_or(0, |indices| indices.count());
+    // Without normals, each corner becomes a vertex of its own.
+    if count.max(if primitive.get(&Semantic::Normals).is_some() { 0 } else { index_count }) > limits::VERTICES {
+        return Err(format!("it has more than {} vertices", limits::VERTICES));
+    }
+    let positions: Vec<_> = reader.read_positions().into_iter().flatten().take(count).map(Vec3::from).collect();
     let order: Vec<_> = reader
         .read_indices()
         .map_or_else(|| (0..count as u32).collect(), |read| read.into_u32().take(index_count).collect());

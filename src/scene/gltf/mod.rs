@@ -13,6 +13,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 use gltf::khr_lights_punctual::Kind;
 use gltf::{Document, Node};
+use serde::de::IgnoredAny;
 
 use super::{Camera, Lamp, Mesh, Scene, Surface};
 use crate::diagnostic::Diagnostic;
@@ -67,6 +68,33 @@ fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, Strin
         .read(&document)
 }
 
+fn not_gltf(error: serde_json::Error) -> String {
+    format!("it is no glTF 2 file: {error}")
+}
+
+/// Parsed, JSON can take a hundred times its size, so it is counted first.
+fn check_counts(json: &str) -> std::result::Result<(), String> {
+    #[derive(serde::Deserialize)]
+    struct Lists {
+        #[serde(default)]
+        nodes: Vec<IgnoredAny>,
+        #[serde(default)]
+        materials: Vec<IgnoredAny>,
+    }
+    let within = |count: usize, limit: usize, what: &str| {
+        (count <= limit).then_some(()).ok_or_else(|| format!("it has more than {limit} {what}"))
+    };
+    let [objects, values] = [b'{', b','].map(|sign| json.bytes().filter(|&byte| byte == sign).count());
+    within(objects, limits::JSON_OBJECTS, "objects")?;
+    within(values, limits::JSON_VALUES, "values")?;
+    if objects > limits::MATERIALS.min(limits::NODES) {
+        let Lists { nodes, materials } = serde_json::from_str(json).map_err(not_gltf)?;
+        within(nodes.len(), limits::NODES, "nodes")?;
+        within(materials.len(), limits::MATERIALS, "materials")?;
+    }
+    Ok(())
+}
+
 fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), String> {
     let (json, blob) = if bytes.starts_with(b"glTF") {
         // The library subtracts the header's size from this length unchecked.
@@ -78,8 +106,9 @@ fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), Strin
     } else {
         (bytes.into(), None)
     };
-    let mut root: gltf::json::Root =
-        serde_json::from_str(&files::decode(&json)).map_err(|error| format!("it is no glTF 2 file: {error}"))?;
+    let json = files::decode(&json);
+    check_counts(&json)?;
+    let mut root: gltf::json::Root = serde_json::from_str(&json).map_err(not_gltf)?;
     if let Some(name) =
         std::mem::take(&mut root.extensions_required).iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
     {
@@ -127,9 +156,6 @@ impl Nodes<'_> {
         let roots = document.default_scene().or_else(|| document.scenes().next()).ok_or("it holds no scene")?;
         let mut pending: Vec<_> = roots.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
         pending.reverse();
-        if document.nodes().len() > limits::NODES {
-            return Err(format!("it has more than {} nodes", limits::NODES));
-        }
         let mut seen = vec![false; document.nodes().len()];
         while let Some((node, parent)) = pending.pop() {
             if std::mem::replace(&mut seen[node.index()], true) {
@@ -154,10 +180,13 @@ impl Nodes<'_> {
         if let Some(mesh) = node.mesh() {
             let parts = self.parts(&mesh)?;
             parts.1.iter().try_for_each(|(part, surface)| self.scene.add(&parts.0, part, transform, *surface))?;
-            if node.skin().is_some() {
-                self.scene
-                    .diagnostics
-                    .push(Diagnostic::warning("left-out", format!("the mesh `{}` is drawn without its skin", parts.0)));
+            let is_morphed =
+                node.weights().or(mesh.weights()).is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0));
+            for (_, what) in
+                [(node.skin().is_some(), "skin"), (is_morphed, "morph targets")].iter().filter(|(has, _)| *has)
+            {
+                let message = format!("the mesh `{}` is drawn without its {what}", parts.0);
+                self.scene.diagnostics.push(Diagnostic::warning("left-out", message));
             }
         }
         if let Some(gltf::camera::Projection::Perspective(lens)) = node.camera().as_ref().map(gltf::Camera::projection)

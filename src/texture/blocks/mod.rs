@@ -6,7 +6,6 @@ pub mod fxt1;
 use rayon::prelude::*;
 use texpresso::Format as Dxt;
 
-use crate::driver::Driver;
 use crate::names::{Name, gl};
 
 /// A compressed format.
@@ -43,11 +42,6 @@ impl Codec {
             Self::Dxt5 => gl::COMPRESSED_RGBA_S3TC_DXT5_EXT,
             Self::Fxt1 => gl::COMPRESSED_RGBA_FXT1_3DFX,
         }
-    }
-
-    /// Whether `driver` takes it as it is.
-    pub fn is_decoded_by(self, driver: &Driver) -> bool {
-        if self == Self::Fxt1 { driver.has_fxt1 } else { driver.has_s3tc }
     }
 
     /// A block's width. Its height is 4.

@@ -1,0 +1,188 @@
+//! What keys and widgets can ask of a session, and the doing of it.
+
+use std::path::PathBuf;
+
+use glam::Vec2;
+
+use super::{Comparison, Pairing, Selection, Session, edits, save};
+use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::document::{Document, Options};
+use crate::frame::Settings;
+use crate::lesson::controls;
+use crate::material::Material;
+use crate::scene::shapes::Shape;
+use crate::{Result, files, import};
+
+/// A change that a key or a widget asks for.
+#[derive(Clone, Debug)]
+pub enum Action {
+    Settings(Settings),
+    /// Turn the camera by so many degrees, to the left and upwards.
+    Look(Vec2),
+    /// On a stage, move nearer by this factor.
+    Zoom(f32),
+    ResetView,
+    ToggleFlying,
+    TogglePlaying,
+    Screenshot,
+    Open(PathBuf),
+    /// Open the next lesson (1), or the one before (-1).
+    Turn(isize),
+    /// Give the lesson's control with this index a value.
+    Control(usize, controls::Value),
+    /// These files have changed on the disk.
+    Reload(Vec<PathBuf>),
+    /// Preview the script's definition with this index.
+    Choose(usize),
+    Shape(Shape),
+    /// Inspect this pixel of the picture.
+    Select([u32; 2]),
+    /// Replace the selected material. A drag `continues` the last edit, and is undone with it.
+    Edit {
+        material: Box<Material>,
+        continues: bool,
+    },
+    Undo,
+    ResetMaterial,
+    /// Replace the selected material by what these GL calls set up.
+    Import(String),
+    Save(PathBuf),
+    Compare(Option<Pairing>),
+    Quit,
+    /// The answer to [`Session::question`].
+    Answer(bool),
+}
+
+/// What must be confirmed before an action that could lose something.
+pub struct Question {
+    pub text: String,
+    pub yes: &'static str,
+    action: Action,
+}
+
+impl Session {
+    /// Carries `action` out, or asks first if something could be lost.
+    pub fn apply(&mut self, action: Action) {
+        if let Action::Turn(step) = action {
+            return self.neighbour(step).into_iter().for_each(|path| self.apply(Action::Open(path)));
+        }
+        let question = match &action {
+            Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
+                Some(("Your edits are not saved. The inspector's Edit tab saves them.".into(), "Discard edits"))
+            }
+            Action::Save(path) if path.exists() => Some((format!("{} exists already.", path.display()), "Replace it")),
+            _ => None,
+        };
+        match question {
+            Some((text, yes)) => self.question = Some(Question { text, yes, action }),
+            None => self.perform(action),
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        self.is_stale |= !matches!(action, Action::Select(_) | Action::Screenshot);
+        if let Err(error) = self.try_perform(action) {
+            self.failure = vec![Diagnostic::error("failed", error.to_string())];
+        }
+    }
+
+    fn try_perform(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Settings(settings) => {
+                self.viewer.settings = settings;
+                self.refresh();
+            }
+            Action::Look(turn) => self.look(turn),
+            Action::Zoom(factor) => self.zoom(factor),
+            Action::ResetView => self.camera = self.start,
+            Action::ToggleFlying => self.is_flying ^= true,
+            Action::TogglePlaying => self.is_playing ^= true,
+            Action::Screenshot => {
+                let Some(picture) = &self.picture else { return Ok(()) };
+                self.notice = Some(format!(
+                    "Saved {}",
+                    files::write_numbered("multitex", "png", &files::png(&picture.picture()))?.display()
+                ));
+            }
+            Action::Open(path) => {
+                let options =
+                    Options { resources: self.viewer.document.options.resources.clone(), ..Options::default() };
+                let library = self.viewer.document.library.built_in();
+                let document = Document::open(&path, options, Some((&library, &[])))?;
+                (self.edits, self.time) = (edits::Edits::default(), 0.0);
+                self.show(document, true)?;
+            }
+            Action::Turn(_) => {}
+            Action::Control(index, value) => {
+                let lesson = self.viewer.document.lesson.as_mut();
+                lesson
+                    .and_then(|lesson| lesson.controls.get_mut(index))
+                    .into_iter()
+                    .for_each(|own| own.value = value.clone());
+                self.walker = None;
+            }
+            Action::Reload(changed) => self.reload(changed)?,
+            Action::Choose(definition) => {
+                self.viewer.document.choose(definition);
+                self.edits.restore(&mut self.viewer.document);
+                self.refresh();
+            }
+            Action::Shape(shape) => {
+                let Document { path, options, library, .. } = &self.viewer.document;
+                self.show(
+                    Document::open(path, Options { shape, ..options.clone() }, Some((library, &self.changed)))?,
+                    true,
+                )?;
+            }
+            Action::Select(pixel) => {
+                let Some(picture) = &self.picture else { return Ok(()) };
+                let view = self.view(picture.size);
+                self.is_stale |= self.viewer.set_inspected(true);
+                self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
+            }
+            Action::Edit { material, continues } => self.edit(Some(*material), continues),
+            Action::ResetMaterial => self.edit(None, false),
+            Action::Undo => {
+                self.edits.undo(&mut self.viewer.document);
+                self.refresh();
+            }
+            Action::Import(text) => self.import(text),
+            Action::Save(path) => {
+                self.notice = Some(save::save(&self.viewer.document, &self.edits, &path)?);
+                self.edits.mark_saved();
+            }
+            Action::Compare(pairing) => self.comparison = pairing.map(Comparison::new),
+            Action::Quit => self.has_quit = true,
+            Action::Answer(is_yes) => {
+                self.question.take().filter(|_| is_yes).into_iter().for_each(|question| self.perform(question.action))
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, material: Option<Material>, continues: bool) {
+        if let Some(index) = self.selected() {
+            self.edits.set(&mut self.viewer.document, index, material, continues);
+            self.notice = None;
+            self.refresh();
+        }
+    }
+
+    fn import(&mut self, text: String) {
+        let imported = import::read(&SourceFile::new("pasted".as_ref(), text), self.viewer.document.library.finder());
+        self.import_findings = imported.diagnostics;
+        let (Some(mut material), Some(index)) = (imported.material, self.selected()) else { return };
+        let old = &self.viewer.document.materials[index];
+        // Programs switch the depth test and culling on once, far from the calls that get pasted.
+        for (pass, old) in material
+            .passes
+            .iter_mut()
+            .filter(|pass| !pass.raster.depth.test)
+            .filter_map(|pass| Some((pass, old.passes.first()?)))
+        {
+            (pass.raster.depth.test, pass.raster.depth.compare, pass.raster.cull) =
+                (old.raster.depth.test, old.raster.depth.compare, pass.raster.cull.or(old.raster.cull));
+        }
+        self.edit(Some(Material { name: old.name.clone(), ..material }), false);
+    }
+}
