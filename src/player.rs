@@ -17,6 +17,9 @@ use crate::{Error, Result, files, threads};
 const PHOTO_BYTES: f64 = 8.0;
 const RESULT_BYTES: f64 = 96.0;
 
+/// How many photos are there so far, and the thread that loads them.
+type Loading = (Arc<AtomicUsize>, JoinHandle<Result<Vec<Photo>>>);
+
 pub enum Action {
     Seek(f32),
     TogglePlaying,
@@ -55,8 +58,7 @@ pub struct Player {
     /// The size at which it is played.
     pub size: [u32; 2],
     photos: Vec<Photo>,
-    /// While the photos load: how many have.
-    loading: Option<(Arc<AtomicUsize>, JoinHandle<Result<Vec<Photo>>>)>,
+    loading: Option<Loading>,
     pub method: Method,
     mixer: Option<Mixer>,
     spare: Target,

@@ -66,7 +66,7 @@ fn gilding(at: Vec2) -> f32 {
     let bead = vec2((radius - 0.395) / 0.024, ((angle / TAU * 32.0).rem_euclid(1.0) - 0.5) / 0.3).length();
     let lines =
         [(radius - 0.345).abs() - 0.01, (radius - 0.445).abs() - 0.01, (corner - 0.17).abs() - 0.012, corner - 0.1];
-    let is_petal = radius < petals && (radius < 0.055 || radius > 0.085);
+    let is_petal = radius < petals && (!(0.055..=0.085).contains(&radius));
     f32::from(is_petal || bead < 1.0 || lines.iter().any(|&distance| distance < 0.0))
 }
 

@@ -20,7 +20,7 @@ const OF_A_MATERIAL: [&str; 6] = ["passes", "carried", "triangles", "memory", "r
 pub fn bytes(count: usize) -> String {
     match count {
         ..10_000 => format!("{count} B"),
-        ..10_000_000 => format!("{} KiB", (count + 512) >> 10),
+        10_000..10_000_000 => format!("{} KiB", (count + 512) >> 10),
         _ => format!("{} MiB", (count + (1 << 19)) >> 20),
     }
 }

@@ -18,9 +18,8 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     let library = |name: &Path| {
         let text = finder.find(&name.to_string_lossy()).map(|found| files::read_text(&found.path));
         let loaded = match text {
-            Some(Ok(text)) => {
-                parsed(&text, |rest| tobj::load_mtl_buf(rest)).map_err(|cause| format!("is broken: {cause}"))
-            }
+            Some(Ok(text)) => parsed(&with_whole_colours(&text), |rest| tobj::load_mtl_buf(rest))
+                .map_err(|cause| format!("is broken: {cause}")),
             Some(Err(error)) => Err(format!("is unreadable: {error}")),
             None => Err("was not found".into()),
         };
@@ -83,6 +82,16 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     Ok(scene)
 }
 
+/// In an MTL file one number is a grey, but the library panics at fewer than three. It refuses a `?`.
+fn with_whole_colours(text: &str) -> String {
+    let whole = |line: &str| match line.split_whitespace().take(4).collect::<Vec<_>>()[..] {
+        [key @ ("Ka" | "Kd" | "Ks" | "Ke"), grey] => format!("{key} {grey} {grey} {grey}\n"),
+        ["Ka" | "Kd" | "Ks" | "Ke", ref rest @ ..] if rest.len() < 3 => format!("{line} ?\n"),
+        _ => format!("{line}\n"),
+    };
+    joined(text).lines().map(whole).collect()
+}
+
 /// The library has no limits, so the lines are counted before it sees them.
 fn check_counts(text: &str) -> std::result::Result<(), String> {
     let (mut counts, mut corners) = ([0; 4], None);
@@ -111,13 +120,17 @@ fn check_counts(text: &str) -> std::result::Result<(), String> {
     Ok(())
 }
 
-/// Runs one of the library's parsers, and adds the line to its error. A backslash continues a line.
+/// A backslash continues a line. Blanks of the same length keep the places in step with `text`.
+fn joined(text: &str) -> String {
+    text.replace("\\\r\n", "   ").replace("\\\n", "  ")
+}
+
+/// Runs one of the library's parsers, and adds the line to its error.
 fn parsed<T>(
     text: &str,
     parse: impl FnOnce(&mut &[u8]) -> std::result::Result<T, tobj::LoadError>,
 ) -> std::result::Result<T, String> {
-    // Blanks of the same length keep the places in step with `text`.
-    let joined = text.replace("\\\r\n", "   ").replace("\\\n", "  ");
+    let joined = joined(text);
     let mut rest = joined.as_bytes();
     parse(&mut rest).map_err(|error| {
         let read = text[..text.len() - rest.len()].trim_end();

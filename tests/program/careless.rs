@@ -47,7 +47,7 @@ fn a_cut_off_file_is_named_with_the_file_that_refers_to_it() {
     folder.write("base.material", "import * from m.material\nmaterial base {\ntechnique {");
     folder.fails("check m.material", &["base.material:3", "m.material imports", "never closed"]);
     folder.write("m.obj", "mtllib cut.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
-    folder.write("cut.mtl", "newmtl a\nKd 1");
+    folder.write("cut.mtl", "newmtl a\nKd 1 0");
     folder.fails("render m.obj --size 8x8 -o x.png", &["m.obj", "cut.mtl", "line 2"]);
     folder.write("cut.c", "glEnable(GL_TEXTURE_2D);\nglTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MO");
     folder.fails("import cut.c", &["cut.c:2"]);

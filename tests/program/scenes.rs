@@ -47,7 +47,7 @@ fn a_texture_is_upright_in_gltf_and_in_obj() {
     assert_eq!(corners(|_| ()), [RED, GREY]);
     let folder = model(|_| ());
     folder.write("m.obj", "mtllib my paint.mtl\r\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl paint\nf 1/1 2/2 3/3 4/4");
-    folder.write("my paint.mtl", "newmtl paint\nKd 0.8 0.8 0.8\nmap_Kd -s 1 1 1 C:\\art\\F.png");
+    folder.write("my paint.mtl", "newmtl paint\nKd 0.8\nmap_Kd -s 1 1 1 C:\\art\\F.png");
     let picture = folder.render(&format!("m.obj {VIEW}"));
     assert_eq!([(3, 3), (12, 3), (3, 12)].map(|at| picture[at][0] > 150 && picture[at][1] == 0), [true, false, false]);
 }
