@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::Result;
 use crate::diagnostic::{self, Diagnostic};
+use crate::document::{Document, Options};
 use crate::finder::Finder;
 use crate::material::Material;
 use crate::plan::{self, Backend, Limits};
@@ -13,6 +14,12 @@ use crate::texture::{Library, STAND_IN};
 
 /// The script at `path` and all of its faults, those of its textures too.
 pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)> {
+    if crate::lesson::course::locate(path).is_some() {
+        // A lesson's script is a template, and some of its textures are made for it.
+        let lesson = Document::open(path, Options { resources: finder.roots().to_vec(), ..Options::default() }, None)?;
+        let findings = lesson.diagnostics();
+        return Ok((lesson.script.expect("a lesson that is staged has a script"), findings));
+    }
     let finder = finder.around(path);
     let script = Script::read(path, &finder)?;
     let (mut findings, mut library, mut found) =

@@ -147,6 +147,12 @@ fn runner(at: Vec2) -> Vec3 {
     if (at.x * 16.0).fract() < 0.5 { CREAM } else { ink }
 }
 
+/// The same, along the diagonal. The lesson's texture matrix turns it back.
+fn diagonal_runner(at: Vec2) -> Vec3 {
+    let own = Vec2::from_angle(-std::f32::consts::FRAC_PI_4).rotate(at - 0.5) / Vec2::new(0.35, 1.06) + 0.5;
+    runner(own.rem_euclid(Vec2::ONE))
+}
+
 /// Sea, shore, woods, rock and snow, with a dark line at each tenth.
 fn contours(at: Vec2) -> Vec3 {
     let stops = [vec3(0.2, 0.45, 0.75), vec3(0.45, 0.7, 0.4), vec3(0.85, 0.82, 0.45), vec3(0.75, 0.48, 0.3), Vec3::ONE];
@@ -199,6 +205,7 @@ pub fn all() -> Vec<(String, RgbaImage)> {
         ("ripples", solid([128; 2], &|at| vec3(0.22, 0.36, 0.4) * ripples(at))),
         ("checks", solid([128; 2], &checks)),
         ("runner", solid([256, 1024], &runner)),
+        ("diagonal_runner", solid([512; 2], &diagonal_runner)),
         ("contours", solid([512, 1], &contours)),
         ("chart", solid([512, 256], &chart)),
         ("spot", solid([128; 2], &spot)),

@@ -20,7 +20,7 @@ pub struct Args {
     /// How each layer meets those below it [default: average]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     blend: Option<Mode>,
-    /// Of each layer above the first, from 0 to 1
+    /// Of each layer above the first that has none of its own, from 0 to 1
     #[arg(long, value_parser = share)]
     opacity: Option<f32>,
     /// [default: the fastest for the job]
@@ -99,6 +99,14 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
     let digits = frames.to_string().len().max(4);
     let paths: Vec<_> = (0..frames).map(|frame| folder.join(format!("{frame:0digits$}.png"))).collect();
     spare_inputs(stack, &paths)?;
+    if stack.layers.iter().any(|layer| files::is_same(files::folder_of(&layer.path), folder)) {
+        return Err(Error::Request(format!("{} holds the layers; write the frames somewhere else", folder.display())));
+    }
+    let leftover = folder.join(format!("{frames:0digits$}.png"));
+    if leftover.exists() {
+        let cause = "is left from a longer animation; remove those frames, or write somewhere else";
+        return Err(Error::Request(format!("{} {cause}", leftover.display())));
+    }
     let is_held = player::affordable(stack, memory) == stack.size;
     let gl = (args.method.is_none() && is_held).then(|| Gl::headless(args.context).ok()).flatten();
     let method = args.method.or(gl.as_deref().map(mixer::fastest)).unwrap_or(Method::Cpu);

@@ -17,7 +17,9 @@ pub fn run(args: &Args) -> Verdict {
     let folder = args.folder.as_deref().unwrap_or(Path::new(course::COURSE));
     let (entries, faults) = course::list(folder);
     if entries.is_empty() && faults.is_empty() {
-        return Err(Error::content(folder, "none of its folders has a lesson.toml"));
+        let hint =
+            if course::locate(folder).is_some() { "; it is a lesson itself, so name the folder above" } else { "" };
+        return Err(Error::content(folder, format!("none of its folders has a lesson.toml{hint}")));
     }
     let width = entries.iter().map(|entry| entry.name().chars().count()).max().unwrap_or(0);
     for entry in &entries {

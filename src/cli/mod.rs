@@ -92,7 +92,7 @@ type Verdict = crate::Result<bool>;
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let verdict = match cli.command {
-        None => window::run(cli.window, None),
+        None => window::mistyped(&cli.window).map_or_else(|| window::run(cli.window, None), Err),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Import(args)) => import::run(&args),

@@ -1,9 +1,21 @@
 //! `multitex` with no subcommand.
 
-use super::Verdict;
+use clap::CommandFactory;
+
 use super::args::Drawing;
+use super::{Cli, Verdict};
 use crate::app::{self, Launch, Timing};
 use crate::document::Document;
+use crate::lesson::course;
+use crate::{Error, diagnostic};
+
+/// The error for an input that is no file, but looks like a command.
+pub fn mistyped(drawing: &Drawing) -> Option<Error> {
+    let (input, program) =
+        (drawing.input.as_ref().filter(|input| !input.exists() && course::locate(input).is_none())?, Cli::command());
+    let meant = diagnostic::nearest(input.to_str()?, program.get_subcommands().map(clap::Command::get_name))?;
+    Some(Error::content(input, format!("there is no such file, command or lesson; did you mean `{meant}`?")))
+}
 
 pub fn run(drawing: Drawing, timing: Option<Timing>) -> Verdict {
     let (request, size, time, samples) = (drawing.request(), drawing.size, drawing.time.unwrap_or(0.0), drawing.msaa);

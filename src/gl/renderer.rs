@@ -154,7 +154,9 @@ impl Renderer {
         }
         let compile =
             || self.programs.get(gl, &glsl::write(&step.pass, gl.info.driver.dialect), step.pass.stages.len());
-        let program = (backend == Backend::Shader).then(compile).transpose()?;
+        let routines = step.pass.stages.iter().filter_map(|stage| Some(&stage.lookup()?.routine.as_ref()?.file));
+        let blamed = |log: String| routines.map(|file| format!("in {file}, ")).collect::<String>() + log.trim_end();
+        let program = (backend == Backend::Shader).then(compile).transpose().map_err(blamed)?;
         let magnified = step.pass.stages.iter().zip(&step.origins).map(|(stage, origin)| {
             Some((first + origin.texture?, texenv::magnified(stage.lookup()?, backend, &gl.info.driver)))
         });

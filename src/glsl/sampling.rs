@@ -34,7 +34,8 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
     }
     if let Some(routine) = &lookup.routine {
         routine.reads_surface().then(|| out.uniform(Uniform::Eye));
-        out.include(&routine.source);
+        // The driver then counts the lines of a fault as the file does.
+        out.include(&format!("#line 1\n{}", routine.source));
         let (name, values) = (routine.name().unwrap_or_default(), out.uniform(Uniform::Values(unit)));
         return out.main.push(format!("vec4 texel{unit} = clamp({name}(sampler{unit}, {at}, {values}), 0.0, 1.0);"));
     }

@@ -30,3 +30,12 @@ impl std::fmt::Display for Method {
         f.pad(&format!("{self:?}").to_lowercase())
     }
 }
+
+/// The choice that `text` names, in any letter case.
+fn named<T: clap::ValueEnum>(text: &str) -> Result<T, String> {
+    T::from_str(&text.trim().replace(['_', ' '], "-"), true).map_err(|_| {
+        let choices: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
+        let names: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
+        format!("`{text}` is not one of: {}", names.join(", "))
+    })
+}

@@ -30,9 +30,7 @@ impl TryFrom<String> for Mode {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let names = || Self::value_variants().iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
-        Self::from_str(&text.trim().replace(['_', ' '], "-"), true)
-            .map_err(|_| format!("`{text}` is not one of: {}", names()))
+        super::named(&text)
     }
 }
 

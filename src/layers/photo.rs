@@ -13,7 +13,7 @@ use crate::{Error, Result, files};
 
 /// What is done with an image of another shape than the canvas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String")]
 pub enum Fit {
     /// All of it shows, and the rest of its layer is clear
     #[default]
@@ -22,6 +22,14 @@ pub enum Fit {
     Cover,
     /// It is stretched
     Stretch,
+}
+
+impl TryFrom<String> for Fit {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        super::named(&text)
+    }
 }
 
 #[derive(Clone, Default)]

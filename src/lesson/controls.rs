@@ -62,6 +62,9 @@ impl TryFrom<Written> for Control {
         let value = value.or(options.first().cloned().map(Value::Word)).or(range.map(|[low, _]| Value::Number(low)));
         let value = value.ok_or("a control needs a `value`, `options` or a `range`")?;
         let (label, range) = (label.unwrap_or(name.replace('_', " ")), range.unwrap_or([0.0, 1.0]));
+        if range[0] > range[1] {
+            return Err("a `range` has its lower end first".into());
+        }
         let control = Self { name, label, value, options, range, step: step.unwrap_or(0.0).abs() };
         control.parse(&control.value.to_string()).map(|value| Self { value, ..control })
     }

@@ -11,6 +11,8 @@ use crate::{Error, Result, files};
 /// The folder of the built-in lessons, and of the textures that they share.
 pub const COURSE: &str = "<built-in>/lessons";
 const FILE: &str = "lesson.toml";
+/// The files that may stand beside it.
+const PARTS: [&str; 3] = ["lesson.md", "scene.toml", "lesson.material"];
 
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -68,13 +70,36 @@ pub fn name_of(path: &Path) -> String {
     folder.canonicalize().as_deref().unwrap_or(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The `lesson.toml` that `input` stands for: itself, the one in that folder, or a built-in lesson's.
+/// The `lesson.toml` that `input` stands for: itself, the one beside it or in that folder, or a built-in lesson's.
 pub fn locate(input: &Path) -> Option<PathBuf> {
+    let beside = input.with_file_name(FILE);
+    if PARTS.iter().any(|part| input.ends_with(part)) && files::exists(&beside) {
+        return Some(beside);
+    }
     if files::suffix(input) == "toml" {
         return Some(input.to_owned());
     }
     let built_in = || Path::new(COURSE).join(input.to_string_lossy().to_lowercase()).join(FILE);
     [input.join(FILE), built_in()].into_iter().find(|path| files::exists(path)).filter(|_| !input.is_file())
+}
+
+/// The page, the scene and the script beside the `lesson.toml` at `path`. Any may be missing, but not misspelt.
+pub fn parts(path: &Path) -> Result<[PathBuf; 3]> {
+    let found = files::folder_of(path).read_dir().into_iter().flatten().flatten();
+    let mut others: Vec<_> = found.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    others.retain(|name| name != FILE && !PARTS.contains(&name.as_str()));
+    for part in PARTS.iter().filter(|part| !files::exists(&path.with_file_name(part))) {
+        if let Some(slip) = crate::diagnostic::nearest(
+            part,
+            others
+                .iter()
+                .map(String::as_str)
+                .filter(|name| files::suffix(name.as_ref()) == files::suffix(part.as_ref())),
+        ) {
+            return Err(Error::content(&path.with_file_name(slip), format!("a lesson reads this only as `{part}`")));
+        }
+    }
+    Ok(PARTS.map(|part| path.with_file_name(part)))
 }
 
 /// The error for an input that is neither a file nor a lesson.

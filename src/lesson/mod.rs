@@ -103,7 +103,7 @@ impl Lesson {
     /// Reads the lesson whose `lesson.toml` is at `path`, to be staged in `room`. The materials of the
     /// script `edits` replace its own.
     pub fn open(path: &Path, room: Scene, materials: Vec<Material>, edits: Option<&Path>) -> Result<Self> {
-        let files = ["lesson.md", "scene.toml", "lesson.material"].map(|name| path.with_file_name(name));
+        let files = course::parts(path)?;
         let (about, mut room) = (course::About::read(path)?, Set::new(room, materials));
         let furniture = Script::read(&Path::new(course::COURSE).join("furniture.material"), &Finder::default())?;
         furniture.definitions.into_iter().for_each(|definition| _ = room.define(definition.material));

@@ -76,7 +76,11 @@ impl Set {
     /// Adds `exhibit`, whose shape is `mesh`.
     pub fn exhibit(&mut self, exhibit: &Exhibit, mesh: Mesh) -> Outcome {
         let material = match (&exhibit.material, &exhibit.picture) {
-            (Some(name), _) => self.material(name)?,
+            (Some(_), Some(_)) => return Err("an exhibit takes a `material` or a `picture`, not both".into()),
+            (None, None) if exhibit.colour.clamp(Vec3::ZERO, Vec3::ONE) != exhibit.colour => {
+                return Err("a colour takes numbers from 0 to 1".into());
+            }
+            (Some(name), None) => self.material(name)?,
             (None, Some(file)) => {
                 let mut lookup = Lookup::named(file);
                 (lookup.sampler.min, lookup.sampler.mag) = (MinFilter::LinearMipLinear, MagFilter::Nearest);

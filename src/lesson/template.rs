@@ -176,7 +176,7 @@ impl Template {
         let offset = self.text.split_inclusive('\n').take(line).map(str::len).sum();
         let culprit = error.range().and_then(|range| self.text.get(range)).unwrap_or_default();
         let cause = match error.kind() {
-            ErrorKind::UndefinedError => format!("`{culprit}` is no control, and is not set"),
+            ErrorKind::UndefinedError => format!("`{culprit}` reads a name that is no control, and is not set"),
             ErrorKind::OutOfFuel => format!("the template takes more than {} steps", limits::TEMPLATE_STEPS),
             ErrorKind::WriteFailure => {
                 return Error::content(

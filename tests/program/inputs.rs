@@ -137,3 +137,11 @@ fn what_is_missing_gets_one_clear_message() {
         folder.fails("info __EGL_VENDOR_LIBRARY_FILENAMES=/none", &["no usable OpenGL driver", "apt install"]);
     }
 }
+
+#[test]
+fn a_fault_in_a_lookup_function_has_its_file_and_line() {
+    let folder = Folder::with_cases();
+    folder.write("mine.glsl", "vec4 mine(sampler2D image, vec3 at, vec4 values) {\n    return nothing;\n}\n");
+    folder.write("m.material", material("m", "", &["texture waves.png;gl_lookup mine.glsl"]));
+    folder.fails("render m.material --size 8x8 -o x.png", &["in mine.glsl, 0:2(", "placeholder"]);
+}

@@ -83,7 +83,7 @@ fn a_layer_file_moves_modes_and_opacities_through_numbered_frames() {
     let folder = Folder::new();
     plain(&folder, "art/sky.png", [200, 100, 0, 255]);
     ["art/more/1.png", "art/more/2.png"].into_iter().for_each(|name| plain(&folder, name, [0, 0, 100, 255]));
-    let text = "\u{feff}duration = 4\r\n[[layer]]\r\nimage = 'SKY.png'\r\n[[layer]]\r\nimage = '.\\more'\r\n\
+    let text = "\u{feff}duration = 4\r\nfit = 'Cover'\r\n[[layer]]\r\nimage = 'SKY.png'\r\n[[layer]]\r\nimage = '.\\more'\r\n\
                 blend = [[0, 'add'], [3, 'Multiply']]\r\nopacity = [[0, 0], [2, 1]]\r\nstagger = 1\r\n";
     folder.write("art/stack.toml", text);
     let expected = [[200, 100, 0], [200, 100, 50], [200, 100, 150], [0, 0, 100]];
@@ -92,6 +92,8 @@ fn a_layer_file_moves_modes_and_opacities_through_numbered_frames() {
         assert_eq!([0, 1, 2, 3].map(|frame| open(&folder.path(&format!("frames/000{frame}.png")))[(0, 0)].0), expected);
         assert!(!folder.path("frames/0004.png").exists());
     }
+    folder.fails("layers art/more -o art/more", &["holds the layers"]);
+    folder.fails("layers art/more -o frames --fps 1", &["0003.png", "longer animation"]);
     // With too little memory to hold the photos, the frames are the same.
     assert!(
         folder

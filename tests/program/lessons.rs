@@ -76,6 +76,10 @@ fn a_teachers_lesson_opens_from_its_folder_and_follows_its_controls() {
     folder.fails("render course/tint --set paint=2,0,0 -o x.png", &["`paint` takes 3 numbers from 0 to 1"]);
     folder.fails("render course/tint --set mdoe=add -o x.png", &["did you mean `mode`"]);
     folder.fails("render filterng -o x.png", &["did you mean `filtering`"]);
+    folder.fails("rendr", &["did you mean `render`"]);
+    assert!(folder.ok("check course").contains("0 error(s), 0 warning(s)"));
+    std::fs::rename(folder.path("course/tint/scene.toml"), folder.path("course/tint/scenes.toml")).unwrap();
+    folder.fails("check course", &["scenes.toml", "only as `scene.toml`"]);
 }
 
 #[test]
@@ -86,7 +90,7 @@ fn a_broken_lesson_is_refused_with_its_file_and_line() {
         ("lesson.toml", "title = 'T'\ncontrols = [{ name = 'time', value = 1 }]".into(), "`time`"),
         ("lesson.toml", "title = 'T'\ncontrols = [{ name = 'a', range = [0, 1], value = 2 }]".into(), "from 0 to 1"),
         ("lesson.toml", "title = 'T'\ntitel = 'U'".into(), "unknown field `titel`"),
-        ("scene.toml", "\n{{ nothing }}".into(), "`nothing` is no control"),
+        ("scene.toml", "\n{{ nothing }}".into(), "`nothing` reads a name that is no control"),
         (
             "scene.toml",
             "\n{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}".into(),
@@ -94,6 +98,9 @@ fn a_broken_lesson_is_refused_with_its_file_and_line() {
         ),
         ("scene.toml", "\n{% for a in range(9999) %}{{ 'x' * 9999 }}{% endfor %}".into(), "grows past"),
         ("scene.toml", exhibit("at = [0, nan, 0]"), "not finite"),
+        ("lesson.toml", "title = 'T'\ncontrols = [{ name = 'a', range = [5, 1] }]".into(), "lower end first"),
+        ("scene.toml", exhibit("colour = [255, 128, 0]"), "from 0 to 1"),
+        ("scene.toml", exhibit("material = 'tinted', picture = 'slide.png'"), "not both"),
         ("scene.toml", exhibit("size = 0"), "above 0"),
         ("scene.toml", exhibit("shape = 'spere'"), "did you mean `sphere`"),
         ("scene.toml", exhibit("material = 'tintd'"), "did you mean `tinted`"),

@@ -139,6 +139,11 @@ fn at_a_grazing_angle_all_three_filters_beat_trilinear() {
     let table = figures("anisotropy");
     let [trilinear, others @ ..] = ["trilinear", "anisotropic", "ripmap", "summed"].map(|row| numbers(&table, row)[0]);
     assert!(others.iter().all(|&error| error > 0.0 && error < 0.8 * trilinear), "{table}");
+    let turned = figures("anisotropy --set diagonal=on");
+    assert!(
+        ["ripmap", "summed"].iter().all(|row| numbers(&turned, row)[0] > 1.5 * numbers(&turned, "anisotropic")[0]),
+        "{turned}"
+    );
     assert_eq!(numbers(&table, "ripmap")[1], 4.0 * 1024.0);
 }
 
