@@ -105,13 +105,9 @@ impl Screen {
     }
 
     #[inline(always)]
-    fn distance(&self, point: Vec3) -> f32 {
-        self.to_pixels.row(3).dot(point.extend(1.0))
-    }
-
-    #[inline(always)]
     fn nearest(&self, bounds: &Bounds) -> f32 {
-        self.distance(Vec3::select(self.to_pixels.row(3).xyz().cmpge(Vec3::ZERO), bounds.min, bounds.max))
+        let ahead = self.to_pixels.row(3);
+        ahead.dot(Vec3::select(ahead.xyz().cmpge(Vec3::ZERO), bounds.min, bounds.max).extend(1.0))
     }
 
     /// The margin at `distance` for what lies within `bounds`.
@@ -236,10 +232,16 @@ fn advance(sweep: &mut Sweep, scene: &Scene, screen: &Screen, shows: &mut dyn Fn
                 if is_culled(corners, screen.eye, roles[object.material].cull) {
                     continue;
                 }
-                let distances = Vec3::new(screen.distance(a), screen.distance(b), screen.distance(c));
-                let (nearest, farthest) = (distances.min_element(), distances.max_element());
-                if farthest > 0.0 {
-                    let (last_step, margin) = (screen.step(farthest).max(now) as u32, screen.margin(&bounds, nearest));
+                let project = |corner: Vec3| screen.to_pixels * corner.extend(1.0);
+                let (a, b, c) = (project(a), project(b), project(c));
+                let (nearest, farthest) = (a.min(b).min(c).w, a.max(b).max(c).w);
+                let margin = screen.margin(&bounds, nearest);
+                // Most triangles of a fine mesh lie between the centres of pixels, and end here.
+                let (a, b, c) = (a / a.w, b / b.w, c / c.w);
+                let area =
+                    Area::new(a.min(b).min(c).xy() - 2.0 * margin, a.max(b).max(c).xy() + 2.0 * margin, screen.size);
+                if farthest > 0.0 && (nearest <= screen.near || coverage.shows_in(&area)) {
+                    let last_step = screen.step(farthest).max(now) as u32;
                     let entry = Entry { first: first as u32, material: object.material as u32, last_step, margin };
                     steps[screen.step(nearest).max(now)].met.push(entry);
                 }
