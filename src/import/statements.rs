@@ -188,7 +188,13 @@ impl<'t, 'a> Walk<'t, 'a, '_> {
             (Some(at), _) => ("bind", vec![&tokens[..at - 1]]),
             (_, [name]) if name.is_word() => (name.text, Vec::new()),
             (_, [name, open, ..]) if name.is_word() && open.text == "(" => {
-                (name.text, between_commas(&tokens[2..closing(&tokens[1..]).map_or(tokens.len(), |end| end + 1)]))
+                let end = closing(&tokens[1..]);
+                if end.is_none() && (tokens.len() < LENGTH || tokens.iter().any(|token| token.text == ";")) {
+                    let fault =
+                        Diagnostic::error("unclosed-call", "this call has no `)`, so it and what follows are skipped");
+                    return self.found.push(fault.at(&place));
+                }
+                (name.text, between_commas(&tokens[2..end.map_or(tokens.len(), |end| end + 1)]))
             }
             _ => {
                 if !self.declaration(tokens) {

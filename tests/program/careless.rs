@@ -1,7 +1,5 @@
 //! Broken files, files past the limits, and places that cannot be written to.
 
-use std::fmt::Write;
-
 use crate::support::*;
 
 fn seed(suffix: &str) -> Vec<u8> {
@@ -50,7 +48,7 @@ fn a_cut_off_file_is_named_with_the_file_that_refers_to_it() {
     folder.write("cut.mtl", "newmtl a\nKd 1 0");
     folder.fails("render m.obj --size 8x8 -o x.png", &["m.obj", "cut.mtl", "line 2"]);
     folder.write("cut.c", "glEnable(GL_TEXTURE_2D);\nglTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MO");
-    folder.fails("import cut.c", &["cut.c:2"]);
+    folder.fails("import cut.c", &["cut.c:2", "no `)`"]);
 }
 
 #[test]
@@ -83,18 +81,16 @@ fn numbers_that_make_no_sense_are_refused() {
 #[test]
 fn past_a_limit_a_file_is_refused_within_four_gigabytes() {
     let (folder, header) = (Folder::new(), r#"{"asset":{"version":"2.0"},"#);
-    let numbered = |count: usize| {
-        (0..count).fold(String::new(), |mut text, index| {
-            writeln!(text, "material m{index} {{}}").unwrap();
-            text
-        })
-    };
     for (command, text, cause) in [
         ("check a.material", " ".repeat(65 << 20), "64 MB"),
         ("check a.material", "a ".repeat(9_000_000), "8000000 words"),
         ("check a.material --json", "}".repeat(200_000), "100000 faults"),
         ("check a.material", "a{".repeat(100), "64 deep"),
-        ("check a.material", numbered(200_001), "200000 materials"),
+        (
+            "check a.material",
+            (0..200_001).map(|index| format!("material m{index} {{}}\n")).collect(),
+            "200000 materials",
+        ),
         ("import a.c", ";".repeat(9_000_000), "8000000 words"),
         ("render a.gltf -o x.png", format!(r#"{header}"nodes":[{}{{}}]}}"#, "{},".repeat(2_000_000)), "2000000 nodes"),
         (

@@ -1,7 +1,5 @@
 //! `explain` and `import`: the code that we print, and the code that we read.
 
-use std::process::Command;
-
 use crate::support::*;
 
 #[test]
@@ -93,7 +91,7 @@ fn the_exported_c_compiles_and_draws_our_picture() {
     ] {
         folder.write("exported.c", folder.ok(&format!("explain m.material --as c --units {units}")));
         folder.write("host.c", include_str!("host.c"));
-        let mut gcc = Command::new("gcc");
+        let mut gcc = std::process::Command::new("gcc");
         let built = gcc
             .current_dir(folder.path(""))
             .args([
@@ -110,7 +108,7 @@ fn the_exported_c_compiles_and_draws_our_picture() {
             .output()
             .unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-        let drawn = Command::new(folder.path("host")).current_dir(folder.path("")).output().unwrap();
+        let drawn = std::process::Command::new(folder.path("host")).current_dir(folder.path("")).output().unwrap();
         let picture = image::imageops::flip_vertical(
             &image::RgbImage::from_raw(64, 64, drawn.stdout).expect("the host ran with no GL error"),
         );
