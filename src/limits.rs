@@ -34,6 +34,8 @@ pub const UV_SETS: usize = 8;
 pub const IMAGE_SIDE: u32 = 16_384;
 /// Texels in one texture, all layers together.
 pub const TEXELS: u64 = 1 << 28;
+/// Texels in all the images of a scene or a script.
+pub const ALL_TEXELS: u64 = 1 << 31;
 /// Vertices, and triangles, of a scene after its nodes are expanded.
 pub const VERTICES: usize = 20_000_000;
 /// The size of a coordinate. Its fourth power, as in the length of a normal, must fit a float.

@@ -122,7 +122,9 @@ impl ApplicationHandler<Wake> for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let outcome = self.content.as_mut().map_or(Ok(()), |content| content.event(&event));
+        let Some(content) = &mut self.content else { return };
+        let event = if content.shell().is_quit(&event) { WindowEvent::CloseRequested } else { event };
+        let outcome = content.event(&event);
         self.settle(events, outcome);
     }
 

@@ -8,6 +8,7 @@ use egui_glow::EguiGlow;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window};
 
 use super::Wake;
@@ -30,8 +31,7 @@ pub struct Shell {
     reload_at: Option<Instant>,
     redraw_at: Option<Instant>,
     is_hidden: bool,
-    /// Whether Control, Alt or the like is held, so that a key is not meant for us.
-    has_shortcut_key: bool,
+    modifiers: ModifiersState,
     clock: Instant,
 }
 
@@ -58,7 +58,7 @@ impl Shell {
             .set_request_repaint_callback(move |request| drop(for_egui.send_event(Wake::Repaint(request.delay))));
         let watch = Watch::new(move |paths| drop(for_files.send_event(Wake::Changed(paths))));
         surface.window.request_redraw();
-        let (changed, reload_at, redraw_at, is_hidden, has_shortcut_key) = Default::default();
+        let (changed, reload_at, redraw_at, is_hidden, modifiers) = Default::default();
         Ok(Self {
             egui,
             gl,
@@ -68,7 +68,7 @@ impl Shell {
             reload_at,
             redraw_at,
             is_hidden,
-            has_shortcut_key,
+            modifiers,
             clock: Instant::now(),
         })
     }
@@ -124,10 +124,7 @@ impl Shell {
         }
         match event {
             WindowEvent::Occluded(is_hidden) => self.is_hidden = *is_hidden,
-            WindowEvent::ModifiersChanged(held) => {
-                self.has_shortcut_key =
-                    held.state().control_key() || held.state().super_key() || held.state().alt_key();
-            }
+            WindowEvent::ModifiersChanged(held) => self.modifiers = held.state(),
             _ => {}
         }
     }
@@ -135,7 +132,14 @@ impl Shell {
     /// Whether a key that is pressed now is meant for us. egui claims every key once Tab has focused
     /// any widget, but only text needs them.
     pub fn has_keys(&self) -> bool {
-        !self.has_shortcut_key && !self.egui.egui_ctx.text_edit_focused()
+        (self.modifiers - ModifiersState::SHIFT).is_empty() && !self.egui.egui_ctx.text_edit_focused()
+    }
+
+    /// Whether `event` is Control or Command with Q.
+    pub fn is_quit(&self, event: &WindowEvent) -> bool {
+        let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event else { return false };
+        let is_q = event.logical_key.to_text().is_some_and(|text| text.eq_ignore_ascii_case("q"));
+        is_q && event.state.is_pressed() && (self.modifiers.control_key() || self.modifiers.super_key())
     }
 
     pub fn set_full_screen(&self, wanted: bool) {

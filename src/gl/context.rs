@@ -115,10 +115,12 @@ pub fn event_loop<T>() -> Result<EventLoop<T>> {
             ));
         }
     }
+    let mut builder = EventLoop::with_user_event();
+    // That menu's Quit ends the program with no event, and so with no question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     // winit puts the path of its own source file in front of the cause.
-    EventLoop::with_user_event()
-        .build()
-        .map_err(|error| no_display(error.to_string().rsplit(": ").next().unwrap_or_default()))
+    builder.build().map_err(|error| no_display(error.to_string().rsplit(": ").next().unwrap_or_default()))
 }
 
 impl Gl {
@@ -149,8 +151,14 @@ impl Gl {
         attributes: WindowAttributes,
         wanted: Option<Flavour>,
     ) -> Result<Rc<Self>> {
-        // Frames are drawn off screen, so the window needs neither depth, alpha nor samples.
-        let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0);
+        // Frames are drawn off screen, so the window needs neither depth, alpha nor samples. Any
+        // colours will do, since EGL answers a template that nothing meets with an empty list.
+        let any = glutin::config::ColorBufferType::Rgb { r_size: 1, g_size: 1, b_size: 1 };
+        let template = ConfigTemplateBuilder::new()
+            .with_buffer_type(any)
+            .with_alpha_size(0)
+            .with_depth_size(0)
+            .with_stencil_size(0);
         let pick: PickConfig = |configs| {
             let cost = |config: &Config| {
                 let is_eight_bit = config.color_buffer_type()
@@ -163,7 +171,7 @@ impl Gl {
                     config.depth_size(),
                 )
             };
-            configs.min_by_key(cost).expect("glutin fails before it offers no configuration")
+            configs.min_by_key(cost).expect("a display that has started has a configuration for windows")
         };
         let (window, config) =
             build(DisplayBuilder::new().with_window_attributes(Some(attributes)), template, pick).map_err(no_driver)?;

@@ -135,9 +135,10 @@ impl Session {
                 )?;
             }
             Action::Select(pixel) => {
+                self.set_inspected(true);
                 let Some(picture) = &self.picture else { return Ok(()) };
                 let view = self.view(picture.size);
-                self.is_stale |= self.viewer.set_inspected(true);
+
                 self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
             }
             Action::Edit { material, continues } => self.edit(Some(*material), continues),

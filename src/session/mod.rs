@@ -200,10 +200,7 @@ impl Session {
                 Target::new(self.viewer.gl(), size, Precision::Picture(self.samples))?
             }
         };
-        if self.viewer.set_inspected(self.selection.is_some()) {
-            self.note_change();
-            self.is_stale = true;
-        }
+        self.set_inspected(self.selection.is_some());
         let mut has_drawn = std::mem::take(&mut self.is_stale);
         has_drawn.then(|| self.stage(size));
         let (view, revision) = (self.view(size), self.revision + self.stagings);
@@ -225,6 +222,13 @@ impl Session {
     fn refresh(&mut self) {
         self.viewer.refresh();
         self.note_change();
+    }
+
+    fn set_inspected(&mut self, is_inspected: bool) {
+        if self.viewer.set_inspected(is_inspected) {
+            self.note_change();
+            self.is_stale = true;
+        }
     }
 
     fn note_change(&mut self) {

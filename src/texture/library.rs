@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Image, STAND_IN, stand_in};
+use super::{Image, Picture, STAND_IN, stand_in};
 use crate::diagnostic::Diagnostic;
-use crate::files;
 use crate::finder::Finder;
 use crate::material::{Format, Kind, Lookup, Material, Mode, Pass, Routine, Stage, Texture};
 use crate::names::Choice;
+use crate::{files, limits};
 
 /// Why a texture shows the placeholder.
 #[derive(Clone, Debug, PartialEq)]
@@ -205,6 +205,21 @@ impl Library {
         image.map(Arc::new)
     }
 
+    /// A small file can hold a huge image, so many are measured by their headers before any is decoded.
+    fn has_room_for(&self, locations: &[Location]) -> Result<(), String> {
+        let texels = |location: &Location| {
+            let (bytes, suffix) = match location {
+                Location::Embedded(name) => (Cow::from(&**self.embedded.get(name)?), String::new()),
+                Location::File(path) => (files::read(path).ok()?, files::suffix(path)),
+            };
+            Picture::open(&bytes, &suffix).ok().map(|picture| u64::from(picture.size[0]) * u64::from(picture.size[1]))
+        };
+        let are_few = locations.len() as u64 * limits::TEXELS <= limits::ALL_TEXELS;
+        let fits = are_few || locations.par_iter().filter_map(texels).sum::<u64>() <= limits::ALL_TEXELS;
+        fits.then_some(())
+            .ok_or_else(|| format!("with the others, it is past the limit of {} texels", limits::ALL_TEXELS))
+    }
+
     /// Loads whatever `materials` need, and gives each its images.
     pub fn bind(&mut self, materials: &[Material]) -> Vec<Bound> {
         let textures = materials.iter().flat_map(Material::lookups).map(|lookup| &lookup.texture);
@@ -212,8 +227,12 @@ impl Library {
             textures.flat_map(Self::recipes).filter(|recipe| !self.built.contains_key(recipe)).collect();
         let names: BTreeSet<_> = wanted.iter().flat_map(|recipe| self.parts(&recipe.names, recipe.kind)).collect();
         let locations: BTreeSet<_> = names.iter().filter_map(|name| self.locate(name)).collect();
-        let fresh = locations.into_par_iter().filter(|location| !self.decoded.contains_key(location));
-        let decoded: Vec<_> = fresh.map(|location| (self.decode(&location), location)).collect();
+        let fresh: Vec<_> = locations.into_iter().filter(|location| !self.decoded.contains_key(location)).collect();
+        let room = self.has_room_for(&fresh);
+        let decoded: Vec<_> = fresh
+            .into_par_iter()
+            .map(|location| (room.clone().and_then(|()| self.decode(&location)), location))
+            .collect();
         self.decoded.extend(decoded.into_iter().map(|(image, location)| (location, image)));
         for recipe in wanted {
             if !self.built.contains_key(&recipe) {

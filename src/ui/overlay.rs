@@ -11,7 +11,7 @@ use crate::material::StageSet;
 use crate::plan::Backend;
 use crate::session::{Action, Session};
 
-const KEYS: [(&str, &str); 16] = [
+const KEYS: [(&str, &str); 17] = [
     ("PageDown, PageUp", "the next lesson, and the one before"),
     ("1, 2", "switch the lightmap and the detail"),
     ("0, 3 to 7", "switch the other stages"),
@@ -28,6 +28,7 @@ const KEYS: [(&str, &str); 16] = [
     ("P, F12", "save a screenshot"),
     ("F11", "full screen"),
     ("H, F1", "this help"),
+    ("Ctrl+Q", "quit"),
 ];
 
 /// The most messages that are shown at once.

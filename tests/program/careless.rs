@@ -81,7 +81,16 @@ fn numbers_that_make_no_sense_are_refused() {
 #[test]
 fn past_a_limit_a_file_is_refused_within_four_gigabytes() {
     let (folder, header) = (Folder::new(), r#"{"asset":{"version":"2.0"},"#);
+    // The header of a TGA file of 16384 x 16384.
+    (0..9).for_each(|index| {
+        folder.write(&format!("{index}.tga"), [0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 24, 0])
+    });
     for (command, text, cause) in [
+        (
+            "check a.material",
+            material("m", "", &["anim_texture 0.tga 1.tga 2.tga 3.tga 4.tga 5.tga 6.tga 7.tga 8.tga 1"]),
+            "2147483648 texels",
+        ),
         ("check a.material", " ".repeat(65 << 20), "64 MB"),
         ("check a.material", "a ".repeat(9_000_000), "8000000 words"),
         ("check a.material --json", "}".repeat(200_000), "100000 faults"),

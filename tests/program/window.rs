@@ -103,7 +103,9 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         for child in &mut self.children {
             // Asked politely, so that the X server removes its socket.
-            Command::new("kill").arg(child.id().to_string()).status().ok();
+            if matches!(child.try_wait(), Ok(None)) {
+                Command::new("kill").arg(child.id().to_string()).status().ok();
+            }
             child.wait().ok();
         }
     }
@@ -184,6 +186,8 @@ fn page_keys_move_through_the_lessons() {
     }
     let room = desktop.folder.render("--size 640x360");
     desktop.shows("the room was back", |picture| *picture == room);
+    desktop.xdotool("key ctrl+q");
+    eventually("it quit", || desktop.children[0].try_wait().unwrap().is_some_and(|status| status.success()));
 }
 
 #[test]
