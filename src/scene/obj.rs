@@ -92,29 +92,32 @@ fn with_whole_colours(text: &str) -> String {
     joined(text).lines().map(whole).collect()
 }
 
-/// The library has no limits, so the lines are counted before it sees them.
+/// The library has no limits, and overflows at some wrong indices, so it sees only what passes this.
 fn check_counts(text: &str) -> std::result::Result<(), String> {
-    let (mut counts, mut corners) = ([0; 4], None);
-    for (line, number) in text.lines().zip(1..) {
-        let mut words = line.split_ascii_whitespace();
-        let kind = if corners.is_some() {
-            Some(3)
-        } else {
-            words.next().and_then(|first| ["v", "vt", "vn", "f"].iter().position(|kind| *kind == first))
+    // Of positions, UVs, normals and triangles.
+    let (mut counts, mut offset) = ([0_usize; 4], 0);
+    for line in joined(text).split_inclusive('\n') {
+        let (start, mut words) = (offset, line.split_whitespace());
+        let fault = |cause: String| Err(format!("{cause} on line {}", text[..start].matches('\n').count() + 1));
+        offset += line.len();
+        let Some(kind) = words.next().and_then(|first| ["v", "vt", "vn", "f"].iter().position(|kind| *kind == first))
+        else {
+            continue;
         };
-        let Some(kind) = kind else { continue };
-        let so_far = if kind == 3 {
-            corners.take().unwrap_or(0) + words.take(2 * limits::FACE_CORNERS).filter(|&word| word != "\\").count()
-        } else {
-            3
-        };
-        if so_far > limits::FACE_CORNERS {
-            return Err(format!("the face on line {number} has more than {} corners", limits::FACE_CORNERS));
+        counts[kind] += usize::from(kind < 3);
+        for (corner, word) in words.take_while(|_| kind == 3).enumerate() {
+            let is_wild = |(index, &count): (&str, &usize)| {
+                index.parse().is_ok_and(|index: i64| !(-(count as i64)..=limits::VERTICES as i64).contains(&index))
+            };
+            if corner == limits::FACE_CORNERS {
+                return fault(format!("a face has more than {corner} corners"));
+            } else if word.split('/').zip(&counts).any(is_wild) {
+                return fault(format!("the corner `{word}` is out of range"));
+            }
+            counts[3] += usize::from(corner >= 2);
         }
-        corners = (kind == 3 && line.ends_with('\\')).then_some(so_far);
-        counts[kind] += if corners.is_some() { 0 } else { so_far.saturating_sub(2) };
         if counts[kind] > limits::VERTICES {
-            return Err(format!("by line {number} it has more than {} vertices or triangles", limits::VERTICES));
+            return fault(format!("it passes {} vertices or triangles", limits::VERTICES));
         }
     }
     Ok(())

@@ -62,6 +62,7 @@ fn numbers_that_make_no_sense_are_refused() {
         ("m.obj", format!("v nan 0 0\n{triangle}f 1 2 3"), "finite"),
         ("m.obj", format!("v 0 0 0\n{triangle}f 1 2 9"), "line 4"),
         ("m.obj", format!("v 0 0 0\n{triangle}f 1 2 -9"), "line 4"),
+        ("m.obj", format!("v 0 0 0\n{triangle}vn 0 0 1\nf 1//1 2//1 3//6148914691236517206"), "line 5"),
         ("m.obj", "v 1 1 1\nf 1 1 1".into(), "no triangles"),
         ("m.gltf", scaled("[1e39,1,1]"), "finite"),
         ("m.gltf", scaled("[1e30,1e30,1e30]"), "from the origin"),
