@@ -1,5 +1,6 @@
 //! Wavefront OBJ files, with their MTL libraries.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -124,8 +125,8 @@ fn check_counts(text: &str) -> std::result::Result<(), String> {
 }
 
 /// A backslash continues a line. Blanks of the same length keep the places in step with `text`.
-fn joined(text: &str) -> String {
-    text.replace("\\\r\n", "   ").replace("\\\n", "  ")
+fn joined(text: &str) -> Cow<'_, str> {
+    if text.contains('\\') { text.replace("\\\r\n", "   ").replace("\\\n", "  ").into() } else { text.into() }
 }
 
 /// Runs one of the library's parsers, and adds the line to its error.
