@@ -2,6 +2,7 @@
 //! `cargo run --example to_glsl -- assets/room/room.material`.
 
 use std::error::Error;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use multitex::driver::Dialect;
@@ -24,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for pass in &bound.material.passes {
             for step in plan::build(pass, Limits::new(Backend::Shader, 16))?.steps {
                 let shaders = glsl::write(&step.pass, Dialect::CORE);
-                println!("// {:?}\n{}\n{}", bound.material.name, shaders.vertex, shaders.fragment);
+                writeln!(io::stdout(), "// {:?}\n{}\n{}", bound.material.name, shaders.vertex, shaders.fragment)?;
             }
         }
     }
