@@ -58,7 +58,7 @@ fn soak(test: &str, rounds: usize, reloads: usize) {
         let unit = format!("texture a.png\ncolour_op {}", ["add", "modulate", "replace"][turn % 3]);
         std::fs::write(&files[0], format!("material m {{ technique {{ pass {{ texture_unit {{ {unit} }} }} }} }}"))
             .unwrap();
-        image::RgbImage::from_pixel(200, 200, image::Rgb([turn as u8, 0, 0])).save(&files[1]).unwrap();
+        image::RgbImage::from_pixel(300, 300, image::Rgb([turn as u8, 0, 0])).save(&files[1]).unwrap();
     };
     for _ in 0..rounds {
         save(0);
@@ -76,9 +76,10 @@ fn soak(test: &str, rounds: usize, reloads: usize) {
         counts.push((session.viewer.gl().census(), resident_megabytes()));
     }
     println!("GL objects and megabytes after each round: {counts:?}");
-    // The first round fills the caches. One texture left behind by each reload would come to 100 MB.
+    // The first round fills the caches. One texture left behind by each reload would come to 240 MB, and
+    // the allocator alone varies by 40.
     let ((objects, megabytes), last) = (counts[1], counts[rounds - 1]);
-    assert!(objects[0] > 0 && last.0 == objects && last.1 < megabytes + 40);
+    assert!(objects[0] > 0 && last.0 == objects && last.1 < megabytes + 100);
 }
 
 #[test]
@@ -87,7 +88,7 @@ fn a_thousand_reloads_leak_nothing() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes a minute"]
 fn a_thousand_lesson_changes_leak_nothing() {
     soak("a_thousand_lesson_changes", 56, 18);
 }
