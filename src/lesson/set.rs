@@ -102,7 +102,8 @@ impl Set {
             Label { text: exhibit.label.clone(), at: vec3(exhibit.at.x, min.y - 0.025, max.z), ..Label::default() };
         if exhibit.plinth {
             let side = (0.8 * (max - min).xz()).max(vec2(0.3, 0.3));
-            self.plinth(exhibit.at.with_y(min.y), side)?;
+            // A little lower, or its top would fight with a flat bottom that is seen from inside.
+            self.plinth(exhibit.at.with_y(min.y - 0.002), side)?;
             label = Label {
                 at: exhibit.at + vec3(0.0, min.y - exhibit.at.y - 0.1, side.y / 2.0 + 0.02),
                 plate: true,

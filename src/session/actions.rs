@@ -138,7 +138,6 @@ impl Session {
                 self.set_inspected(true);
                 let Some(picture) = &self.picture else { return Ok(()) };
                 let view = self.view(picture.size);
-
                 self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
             }
             Action::Edit { material, continues } => self.edit(Some(*material), continues),
