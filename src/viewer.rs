@@ -27,6 +27,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// Whether other GL calls than the materials' own may draw `document`, while nothing is inspected.
+    pub(crate) fn allows_short_cuts(&self, document: &Document) -> bool {
+        document.is_model() && !self.as_written
+    }
+
     /// The nearest settings that `driver` can follow, and the error if the backend is another.
     pub fn settle(&self, driver: &Driver) -> (Settings, Option<Diagnostic>) {
         let backend =
@@ -143,7 +148,7 @@ impl Viewer {
 
     /// Whether other GL calls than the materials' own may draw their picture.
     fn takes_short_cuts(&self) -> bool {
-        self.document.is_model() && !self.request.as_written && !self.is_inspected
+        self.request.allows_short_cuts(&self.document) && !self.is_inspected
     }
 
     /// The most passes of a material that is drawn folded.

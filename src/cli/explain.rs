@@ -89,7 +89,7 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
     }
     match form {
         Form::Passes => {
-            let folded = recipe.folded(&settings, &driver).filter(|_| document.is_model() && !request.as_written);
+            let folded = recipe.folded(&settings, &driver).filter(|_| request.allows_short_cuts(&document));
             let folded = folded.map(|folded| {
                 format!("\nWhile nothing is inspected, this is folded into:\n{}", explain::passes(&folded))
             });

@@ -278,3 +278,13 @@ impl Session {
         self.selection.as_ref().map(|selection| selection.material).or(self.viewer.document.previewed)
     }
 }
+
+#[cfg(test)]
+impl Session {
+    /// A session with no window, at the start of what `path` holds.
+    pub(crate) fn headless(path: &std::path::Path, options: Options) -> Self {
+        let (gl, document) = (crate::gl::Gl::headless(None).unwrap(), Document::open(path, options, None).unwrap());
+        let camera = document.scene.start();
+        Self::new(Viewer::new(&gl, document, Default::default()).unwrap(), camera, 0.0, 0)
+    }
+}

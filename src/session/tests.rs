@@ -4,16 +4,8 @@ use std::path::Path;
 
 use super::*;
 use crate::document::ROOM;
-use crate::gl::Gl;
-use crate::viewer::Request;
 
 const SIZE: [u32; 2] = [96, 72];
-
-fn session() -> Session {
-    let document = Document::open(ROOM.as_ref(), Options::default(), None).unwrap();
-    let camera = document.scene.start();
-    Session::new(Viewer::new(&Gl::headless(None).unwrap(), document, Request::default()).unwrap(), camera, 0.0, 0)
-}
 
 fn after(session: &mut Session, action: Action) -> image::RgbImage {
     session.apply(action);
@@ -23,7 +15,7 @@ fn after(session: &mut Session, action: Action) -> image::RgbImage {
 
 #[test]
 fn a_broken_file_leaves_the_last_picture_and_is_named() {
-    let (mut session, folder) = (session(), tempfile::tempdir().unwrap());
+    let (mut session, folder) = (Session::headless(ROOM.as_ref(), Options::default()), tempfile::tempdir().unwrap());
     let room = after(&mut session, Action::ResetView);
     for name in ["a.gltf", "a.glb", "a.obj", "a.material", "lesson.toml", "a.png"] {
         std::fs::write(folder.path().join(name), "{ f 1 2").unwrap();
@@ -42,17 +34,13 @@ fn soak(test: &str, rounds: usize, reloads: usize) {
     // Other tests would add to the memory, so this one runs again in a process of its own.
     if std::env::var_os("ALONE").is_none() {
         let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
-        let ran = alone
-            .args([test, "--include-ignored", "--nocapture"])
-            .env("ALONE", "1")
-            .env("MALLOC_ARENA_MAX", "1")
-            .output()
-            .unwrap();
+        let ran = alone.args([test, "--nocapture"]).env("ALONE", "1").env("MALLOC_ARENA_MAX", "1").output().unwrap();
         let said = String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
         println!("{said}");
         return assert!(said.contains("1 passed"));
     }
-    let (mut session, folder, mut counts) = (session(), tempfile::tempdir().unwrap(), Vec::new());
+    let (mut session, folder, mut counts) =
+        (Session::headless(ROOM.as_ref(), Options::default()), tempfile::tempdir().unwrap(), Vec::new());
     let files = ["a.material", "a.png"].map(|name| folder.path().join(name));
     let save = |turn: usize| {
         let unit = format!("texture a.png\ncolour_op {}", ["add", "modulate", "replace"][turn % 3]);
@@ -88,7 +76,6 @@ fn a_thousand_reloads_leak_nothing() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
 fn a_thousand_lesson_changes_leak_nothing() {
     soak("a_thousand_lesson_changes", 56, 18);
 }

@@ -7,20 +7,12 @@ use egui_kittest::kittest::Queryable;
 use image::RgbImage;
 
 use super::*;
-use crate::document::{Document, Options, ROOM};
-use crate::gl::Gl;
+use crate::document::{Options, ROOM};
 use crate::material::{Mode, Operation};
 use crate::plan::Backend;
 use crate::scene::shapes::Shape;
-use crate::viewer::{Request, Viewer};
 
 type Window = Harness<'static, (Panels, Session)>;
-
-fn session(path: &Path, options: Options) -> Session {
-    let document = Document::open(path, options, None).unwrap();
-    let camera = document.scene.start();
-    Session::new(Viewer::new(&Gl::headless(None).unwrap(), document, Request::default()).unwrap(), camera, 0.0, 0)
-}
 
 fn window(session: Session, scale: f32) -> Window {
     let frame = |ui: &mut Ui, (panels, session): &mut (Panels, Session)| {
@@ -57,7 +49,7 @@ fn click_at(window: &mut Window, x: f32, y: f32) {
 
 /// The room, with its floor in the inspector.
 fn inspecting() -> Window {
-    let mut window = window(session(ROOM.as_ref(), Options::default()), 1.0);
+    let mut window = window(Session::headless(ROOM.as_ref(), Options::default()), 1.0);
     click_at(&mut window, 540.0, 520.0);
     window.run_steps(3);
     window
@@ -77,7 +69,7 @@ fn picture(window: &Window) -> RgbImage {
 #[test]
 fn a_click_probes_the_very_pixel_at_any_scale() {
     for (scale, pixel) in [(1.5, [901, 750]), (2.0, [1201, 1001])] {
-        let mut window = window(session(ROOM.as_ref(), Options::default()), scale);
+        let mut window = window(Session::headless(ROOM.as_ref(), Options::default()), scale);
         assert_eq!(picture(&window).dimensions(), ((801.0 * scale).ceil() as u32, (601.0 * scale).ceil() as u32));
         click_at(&mut window, pixel[0] as f32 / scale, pixel[1] as f32 / scale);
         assert_eq!(window.state().1.selection.as_ref().unwrap().probe.as_ref().unwrap().pixel, pixel);
@@ -130,7 +122,7 @@ fn an_edit_shows_at_once_is_undone_and_saves_to_the_same_picture() {
     press(&mut window, &["Replace it"]);
     let edited = picture(&window);
     drop(window);
-    let mut reopened = self::session(ROOM.as_ref(), Options { script: Some(path), ..Options::default() });
+    let mut reopened = Session::headless(ROOM.as_ref(), Options { script: Some(path), ..Options::default() });
     reopened.draw(edited.dimensions().into(), false).unwrap();
     assert!(reopened.diagnostics.is_empty() && reopened.picture.as_ref().unwrap().picture() == edited);
 }
@@ -150,7 +142,7 @@ fn colours_and_scrolls_compile_nothing_and_give_the_picture_of_a_fresh_start() {
     let edited = picture(&window);
     assert_eq!(window.state().1.viewer.renderer.compiled(), compiled);
     drop(window);
-    let mut fresh = self::session(ROOM.as_ref(), Options::default());
+    let mut fresh = Session::headless(ROOM.as_ref(), Options::default());
     fresh.viewer.document.materials[index] = material;
     fresh.viewer.document.bind();
     fresh.viewer.refresh();
@@ -194,7 +186,7 @@ fn a_script_is_searched_and_a_broken_save_keeps_the_last_good_picture() {
         .unwrap()
     };
     write("0 1 0");
-    let mut window = window(session(&path, Options::default()), 1.0);
+    let mut window = window(Session::headless(&path, Options::default()), 1.0);
     window.get_by_role(egui::Role::TextInput).focus();
     window.get_by_role(egui::Role::TextInput).type_text("gre");
     window.run_steps(2);
@@ -219,7 +211,7 @@ fn the_probe_agrees_with_gl_at_random_pixels() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ogre/cases.material");
     let mut rng = fastrand::Rng::with_seed(5);
     for (path, shape) in [(ROOM.as_ref(), Shape::Quad), (cases.as_path(), Shape::Sphere)] {
-        let mut session = session(path, Options { shape, ..Options::default() });
+        let mut session = Session::headless(path, Options { shape, ..Options::default() });
         let count = session
             .viewer
             .document
@@ -247,7 +239,7 @@ fn the_probe_agrees_with_gl_at_random_pixels() {
 
 #[test]
 fn the_menu_opens_a_lesson_whose_controls_change_the_picture() {
-    let mut window = window(session(ROOM.as_ref(), Options::default()), 1.0);
+    let mut window = window(Session::headless(ROOM.as_ref(), Options::default()), 1.0);
     press(&mut window, &["Lessons", "4. Combiners"]);
     window.get_by_label_contains("takes the classic modes apart");
     let before = picture(&window);
@@ -265,7 +257,7 @@ fn the_menu_opens_a_lesson_whose_controls_change_the_picture() {
 fn in_every_lesson_the_probe_agrees_with_gl_and_each_control_can_go_to_its_ends() {
     use crate::lesson::controls::Value;
     let (mut session, mut rng, size) =
-        (session(ROOM.as_ref(), Options::default()), fastrand::Rng::with_seed(6), [254, 200]);
+        (Session::headless(ROOM.as_ref(), Options::default()), fastrand::Rng::with_seed(6), [254, 200]);
     while session.neighbour(1).is_some() {
         session.apply(Action::Turn(1));
         session.draw(size, false).unwrap();
