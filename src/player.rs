@@ -170,7 +170,8 @@ impl Player {
             Action::Screenshot => {
                 let (weights, Some(mixer)) = (self.weights(), &mut self.mixer) else { return Ok(()) };
                 mixer.mix(&self.photos, &weights, false)?;
-                let path = files::write_numbered("layers", "png", &files::png_with_alpha(mixer.picture()))?;
+                let png = files::marked(&files::png_with_alpha(mixer.picture()), files::Maker::Layers);
+                let path = files::write_numbered("layers", "png", &png)?;
                 self.notice = Some(format!("Saved {}", path.display()));
             }
             Action::Open(inputs) => {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use image::ImageFormat;
 
 use super::{Baked, LIGHTMAP};
-use crate::files::{self, Staged};
+use crate::files::{self, Batch};
 use crate::scene::{Scene, gltf};
 use crate::texture::{Image, Library};
 use crate::{Error, Result};
@@ -67,12 +67,12 @@ pub fn save(
     let textures = renamed.keys().filter_map(|name| Some(library.finder().find(name)?.path));
     let inputs: HashSet<_> =
         inputs.iter().cloned().chain(textures).filter_map(|path| path.canonicalize().ok()).collect();
-    let mut staged = Vec::new();
+    let mut batch = Batch::default();
     for (path, bytes) in outputs.iter().map(|(name, bytes)| (folder.join(name), bytes)) {
         if path.canonicalize().is_ok_and(|existing| inputs.contains(&existing)) && files::read(&path)? != *bytes {
             return Err(Error::Request(format!("{} is part of the input; bake into another folder", path.display())));
         }
-        staged.push(Staged::new(&path, bytes)?);
+        batch.add(&path, bytes)?;
     }
-    staged.into_iter().try_for_each(Staged::commit)
+    batch.commit()
 }

@@ -91,7 +91,7 @@ fn still(args: &Args, stack: &Stack, path: &Path) -> Result<()> {
     let mut mixer = Mixer::new(method, count, stack.size, stack.modes(), || Gl::headless(args.context))?;
     let picture = mixer.stream(stack, &stack.at(args.time.unwrap_or(stack.still)), &|| bar.inc(1))?;
     drop(mixer);
-    files::write(path, &files::png_with_alpha(picture))
+    files::write(path, &files::marked(&files::png_with_alpha(picture), files::Maker::Layers))
 }
 
 fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()> {
@@ -124,7 +124,9 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
     }
     let (bar, mut last) = (output::progress(frames).with_message("frames"), None);
     let write = |frame: Option<(&PathBuf, _)>| {
-        frame.map_or(Ok(()), |(path, picture)| files::write(path, &files::png_with_alpha(picture)))
+        frame.map_or(Ok(()), |(path, picture)| {
+            files::write(path, &files::marked(&files::png_with_alpha(picture), files::Maker::Layers))
+        })
     };
     for (frame, path) in bar.wrap_iter(paths.iter().enumerate()) {
         let weights = stack.at(frame as f32 / args.fps as f32);

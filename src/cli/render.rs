@@ -76,6 +76,6 @@ fn picture(Offscreen { viewer, target, view, .. }: &mut Offscreen, path: &Path) 
         }
     }
     let counts = viewer.draw(view, target)?;
-    files::write(path, &files::png(&target.picture()))?;
+    files::write(path, &files::marked(&files::png(&target.picture()), files::Maker::Render))?;
     Ok([viewer.diagnostics(), counts.faults].concat())
 }

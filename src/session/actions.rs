@@ -99,10 +99,8 @@ impl Session {
             Action::TogglePlaying => self.is_playing ^= true,
             Action::Screenshot => {
                 let Some(picture) = &self.picture else { return Ok(()) };
-                self.notice = Some(format!(
-                    "Saved {}",
-                    files::write_numbered("multitex", "png", &files::png(&picture.picture()))?.display()
-                ));
+                let png = files::marked(&files::png(&picture.picture()), files::Maker::Window);
+                self.notice = Some(format!("Saved {}", files::write_numbered("multitex", "png", &png)?.display()));
             }
             Action::Open(path) => {
                 let options =

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::edits::Edits;
 use crate::document::{Document, ROOM};
-use crate::files::{self, Staged};
+use crate::files::{self, Batch};
 use crate::lesson::course;
 use crate::material::Material;
 use crate::texture::STAND_IN;
@@ -35,7 +35,8 @@ pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
     let mut materials: BTreeMap<_, Material> =
         kept.chain(edits.materials()).map(|material| (material.name.clone(), material.clone())).collect();
     let (folder, mut taken) = (format!("{}-textures", path.file_stem().unwrap_or_default().display()), HashSet::new());
-    let (mut copies, mut staged) = (HashMap::new(), Vec::new());
+    let mut copies = HashMap::new();
+    let mut batch = Batch::default();
     for texture in materials.values_mut().flat_map(Material::lookups_mut).map(|lookup| &mut lookup.texture) {
         texture.files = document.library.parts(&texture.files, texture.kind);
         // A lesson makes some textures anew each time.
@@ -53,7 +54,7 @@ pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
                     files::read(&path.with_file_name(copy)).ok().is_none_or(|existing| existing == bytes)
                 };
                 let copy = { candidates }.find(is_free).unwrap_or_default();
-                staged.push(Staged::new(&files::folder_of(path).join(&copy), &bytes)?);
+                batch.add(&files::folder_of(path).join(&copy), &bytes)?;
                 copies.insert(name.clone(), copy);
             }
             *name = copies.get(name).unwrap_or(name).clone();
@@ -64,11 +65,11 @@ pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
             document.library.routine_file(&routine.file).filter(|file| !file.starts_with(files::BUILT_IN))
         {
             routine.file = format!("{folder}/{}.glsl", routine.name().unwrap_or_default());
-            staged.push(Staged::new(&files::folder_of(path).join(&routine.file), &files::read(&file)?)?);
+            batch.add(&files::folder_of(path).join(&routine.file), &files::read(&file)?)?;
         }
     }
-    staged.push(Staged::new(path, materials.values().map(script::print).collect::<Vec<_>>().join("\n").as_bytes())?);
-    staged.into_iter().try_for_each(Staged::commit)?;
+    batch.add(path, materials.values().map(script::print).collect::<Vec<_>>().join("\n").as_bytes())?;
+    batch.commit()?;
     let command = match document.previewed {
         Some(_) => path.display().to_string(),
         None if document.path == Path::new(ROOM) => format!("--script {}", path.display()),

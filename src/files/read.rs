@@ -1,12 +1,10 @@
-//! Reading and writing files. Paths under [`BUILT_IN`] name the assets embedded in the binary.
+//! Reading files. Paths under [`BUILT_IN`] name the assets embedded in the binary.
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use image::{ImageFormat, RgbImage};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use toml::de::{DeTable, DeValue};
 
 use crate::{Error, Result, limits};
@@ -137,95 +135,4 @@ pub fn fault_at(path: &Path, text: &str, offset: usize, cause: impl std::fmt::Di
     let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
     let line: String = text.lines().nth(number).unwrap_or_default().trim().chars().take(160).collect();
     Error::content(path, format!("line {}: {cause}\n  {line}", number + 1))
-}
-
-/// A file that is written in full, but not yet under its name.
-pub struct Staged {
-    file: tempfile::NamedTempFile,
-    path: PathBuf,
-}
-
-impl Staged {
-    /// Writes `bytes` beside `path`, making its folder if need be.
-    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let stage = || {
-            fs::create_dir_all(folder_of(path))?;
-            // Opened here, so that it gets the user's usual permissions and not a temporary file's.
-            let create = |path: &Path| fs::File::create_new(path);
-            let mut file = tempfile::Builder::new().prefix(".multitex").make_in(folder_of(path), create)?;
-            file.as_file_mut().write_all(bytes)?;
-            Ok(Self { file, path: path.to_owned() })
-        };
-        stage().map_err(|source| Error::Write { path: path.to_owned(), source })
-    }
-
-    /// Puts the file in place, replacing any earlier one.
-    pub fn commit(self) -> Result<()> {
-        let Self { file, path } = self;
-        file.persist(&path).map(drop).map_err(|failure| Error::Write { path, source: failure.error })
-    }
-}
-
-/// Writes a file whole or not at all.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    // Renaming onto a device or a pipe, such as /dev/stdout, would replace it.
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes).map_err(|source| Error::Write { path: path.to_owned(), source });
-    }
-    Staged::new(path, bytes)?.commit()
-}
-
-/// Writes `STEM-1.SUFFIX`, or the next number that is free, and returns its path.
-pub fn write_numbered(stem: &str, suffix: &str, bytes: &[u8]) -> Result<PathBuf> {
-    let path_of = |number: u32| PathBuf::from(format!("{stem}-{number}.{suffix}"));
-    let (mut file, mut number) = (Staged::new(&path_of(1), bytes)?.file, 1);
-    loop {
-        match file.persist_noclobber(path_of(number)) {
-            Ok(_) => return Ok(path_of(number)),
-            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
-                (file, number) = (taken.file, number + 1)
-            }
-            Err(failure) => return Err(Error::Write { path: path_of(number), source: failure.error }),
-        }
-    }
-}
-
-/// A picture as the bytes of a PNG file.
-pub fn png(picture: &RgbImage) -> Vec<u8> {
-    encode(&picture.clone().into(), ImageFormat::Png)
-}
-
-/// The same, with an alpha channel unless it is opaque.
-pub fn png_with_alpha(picture: image::RgbaImage) -> Vec<u8> {
-    let is_opaque = picture.pixels().all(|pixel| pixel[3] == 255);
-    let picture = image::DynamicImage::from(picture);
-    encode(&if is_opaque { picture.into_rgb8().into() } else { picture }, ImageFormat::Png)
-}
-
-/// An image as the bytes of a file.
-pub fn encode(image: &image::DynamicImage, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = io::Cursor::new(Vec::new());
-    image.write_to(&mut bytes, format).expect("callers pair each format with pixels that it can hold");
-    bytes.into_inner()
-}
-
-/// `name` percent-encoded, so that it is one file name and no path.
-pub fn safe_name(name: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~');
-    utf8_percent_encode(name, RESERVED).to_string()
-}
-
-/// A plain file name after `name`, which may be a path, that is not among those `taken` in any letter case.
-pub fn free_name(name: &str, suffix: &str, taken: &mut std::collections::HashSet<String>) -> String {
-    let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    let stem: String = bare
-        .rsplit_once('.')
-        .map_or(bare, |(stem, _)| stem)
-        .chars()
-        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
-        .take(80)
-        .collect();
-    let numbered = (2..).map(|number| format!("{stem}_{number}.{suffix}"));
-    let mut names = [format!("{}.{suffix}", if stem.is_empty() { "image" } else { &stem })].into_iter().chain(numbered);
-    names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers never end")
 }
