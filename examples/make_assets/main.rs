@@ -30,6 +30,8 @@ fn make_room(folder: &Path) -> Result<(), Box<dyn Error>> {
             Image::flat(image::DynamicImage::from(picture).into_rgba8(), Format::Rgb)
         });
     }
+    // All of these are painted anew, and a bake replaces only the ones that it has listed.
+    std::fs::remove_dir_all(folder.join("textures"))?;
     files::write(
         &folder.join("textures/detail.png"),
         &files::encode(&paint::detail().into(), image::ImageFormat::Png),
@@ -41,7 +43,7 @@ fn make_room(folder: &Path) -> Result<(), Box<dyn Error>> {
     // The panes come last, so that the sun and the sky have shone through the openings.
     room::glaze(&mut builder);
     builder.flush()?;
-    bake::save(builder.scene, &library, &baked, folder, "room", false, &[])?;
+    bake::Destination { folder, stem: "room", exr: false }.save(builder.scene, &library, &baked)?;
     println!("wrote {}, exposed at {:.2}", folder.display(), baked.exposure);
     Ok(())
 }

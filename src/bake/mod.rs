@@ -9,13 +9,14 @@ mod atlas;
 mod bounce;
 mod direct;
 mod finish;
+mod record;
 mod save;
 #[cfg(test)]
 mod tests;
 mod texels;
 mod world;
 
-pub use save::save;
+pub use save::Destination;
 
 use glam::{Vec3, Vec3A};
 use image::{Rgb32FImage, RgbImage};
@@ -26,6 +27,9 @@ use crate::texture::Library;
 
 /// The name of the lightmap in a baked scene.
 pub const LIGHTMAP: &str = "lightmap.png";
+
+/// The name of its linear, unscaled copy.
+const LINEAR_LIGHTMAP: &str = "lightmap.exr";
 
 /// Lumens a watt. Blender multiplies its lamps by this on export and leaves emission as it is, so
 /// dividing candela and lux by it puts them on the scale of emissive strength again.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use crate::Result;
 use crate::document::{self, Document, Options};
 use crate::driver::Flavour;
 use crate::gl::{Gl, Precision, Target};
@@ -13,6 +12,7 @@ use crate::plan::Backend;
 use crate::scene::shapes::Shape;
 use crate::scene::{Camera, View};
 use crate::viewer::{Request, Viewer};
+use crate::{Result, files};
 
 #[derive(Clone, clap::Args)]
 pub struct Drawing {
@@ -95,9 +95,21 @@ pub fn folder(text: &str) -> std::result::Result<PathBuf, String> {
 
 /// Whether `-o` names one picture, or a device or a pipe to take one, rather than a folder.
 pub fn is_picture(path: &Path) -> bool {
-    path.metadata().map_or(crate::files::suffix(path) == "png", |found| {
-        !found.is_dir() && (!found.is_file() || crate::files::suffix(path) == "png")
-    })
+    match path.metadata() {
+        Ok(found) if found.is_dir() => false,
+        Ok(found) if !found.is_file() => true,
+        _ => files::suffix(path) == "png" && !ends_in_slash(path),
+    }
+}
+
+/// Whether `-o` names a picture or a video in a format that is not written, rather than a folder.
+pub fn is_other_media(path: &Path) -> bool {
+    let is_video = ["mp4", "webm", "mov", "mkv", "avi"].contains(&files::suffix(path).as_str());
+    (is_video || image::ImageFormat::from_path(path).is_ok()) && !path.is_dir() && !ends_in_slash(path)
+}
+
+fn ends_in_slash(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 pub fn size(text: &str) -> std::result::Result<[u32; 2], String> {
@@ -148,7 +160,7 @@ impl Drawing {
 
     /// The size of a picture that is not a window's.
     pub fn picture_size(&self) -> [u32; 2] {
-        self.size.unwrap_or(if crate::files::suffix(self.path()) == "material" && self.shape != Shape::Room {
+        self.size.unwrap_or(if files::suffix(self.path()) == "material" && self.shape != Shape::Room {
             [512; 2]
         } else {
             [1280, 720]

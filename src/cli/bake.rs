@@ -1,13 +1,12 @@
 //! `multitex bake`.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use glam::Vec3;
 
 use super::{Verdict, args, output};
-use crate::bake::{self, LUMENS_PER_WATT};
+use crate::bake::{self, Destination, LUMENS_PER_WATT};
 use crate::diagnostic::Diagnostic;
 use crate::finder::Finder;
 use crate::scene::{Camera, Lamp};
@@ -47,7 +46,8 @@ fn radiance(text: &str) -> Result<Vec3, String> {
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let (start, finder) = (Instant::now(), Finder::new(&args.resources).around(&args.scene));
+    let start = Instant::now();
+    let finder = Finder::new(&args.resources).around(&args.scene);
     let mut scene = crate::scene::read(&args.scene, &finder)?;
     scene.lamps.extend(args.sun.map(|[yaw, pitch, strength]| Lamp {
         intensity: Vec3::splat(strength.max(0.0) * LUMENS_PER_WATT),
@@ -64,15 +64,18 @@ pub fn run(args: &Args) -> Verdict {
             format!("the bake takes its colours from the model, and not from {}", script.display()),
         ));
     }
-    let lightmaps: BTreeSet<_> =
-        scene.surfaces.iter().filter_map(|surface| Some(&surface.lightmap.as_ref()?.lookup.texture.files[0])).collect();
-    let lightmaps = lightmaps.into_iter().filter_map(|name| Some(finder.find(name)?.path));
-    let inputs: Vec<_> = lightmaps.chain(scene.buffers.clone()).chain([args.scene.clone()]).collect();
-    let (is_whole, mut library) = (output::report(&findings), Library::new(finder, std::mem::take(&mut scene.images)));
-    let (options, bar) = (
-        bake::Options { size: args.size, sky: args.sky.unwrap_or_default(), exposure: args.exposure },
-        output::progress(1000),
-    );
+    // The model's own lightmap and its normal maps are inputs too, though the bake does not read them.
+    for name in &scene.image_files {
+        if let Some(found) = finder.find(name) {
+            files::note_input(&found.path);
+        }
+    }
+    let is_whole = output::report(&findings);
+    let mut library = Library::new(finder, std::mem::take(&mut scene.images));
+    let destination = Destination { folder: &args.output, stem: "scene", exr: args.exr };
+    destination.check(&scene, &library)?;
+    let options = bake::Options { size: args.size, sky: args.sky.unwrap_or_default(), exposure: args.exposure };
+    let bar = output::progress(1000);
     let show = |step, done: f32| {
         bar.set_message(step);
         bar.set_position((done * 1000.0) as u64);
@@ -80,15 +83,19 @@ pub fn run(args: &Args) -> Verdict {
     let baked =
         bake::bake(&mut scene, &mut library, &options, &show).map_err(|cause| Error::content(&args.scene, cause))?;
     let triangles = scene.mesh.indices.len() / 3;
-    bake::save(scene, &library, &baked, &args.output, "scene", args.exr, &inputs)?;
+    let removed = destination.save(scene, &library, &baked)?;
     bar.finish_and_clear();
+    if let Some(path) = removed {
+        output::message(format!("Removed the earlier bake's {}; --exr writes a new one.", path.display()));
+    }
     let atlas =
         baked.unwrapped.map_or("on its own second UV set".into(), |reason| format!("on a new atlas, as {reason}"));
-    let (size, seconds) = (args.size, start.elapsed().as_secs_f32());
+    let size = args.size;
+    let seconds = start.elapsed().as_secs_f32();
     output::message(format!(
         "Baked {triangles} triangles at {size}x{size} {atlas}: {} bounces, exposure {:.3}, {seconds:.1} s.",
         baked.bounces, baked.exposure
     ));
-    output::message(format!("Walk through it: multitex {}", args.output.join("scene.gltf").display()));
+    output::message(format!("Walk through it: multitex {}", destination.model_path().display()));
     Ok(is_whole)
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Verdict, args, output};
 use crate::driver::Flavour;
+use crate::files::{self, Maker, Outputs};
 use crate::gl::Gl;
 use crate::layers::{Fit, Method, Mode, Options, Stack};
 use crate::mixer::{self, Mixer};
-use crate::{Error, Result, app, files, player, threads};
+use crate::{Error, Result, app, player, threads};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,16 +58,17 @@ pub fn run(args: &Args) -> Verdict {
     let options = Options { mode: args.blend, opacity: args.opacity, size: args.size, fit: args.fit };
     let (stack, memory) = (Stack::open(&args.inputs, options)?, (args.memory as usize) << 20);
     output::report(&stack.diagnostics);
+    // The photos are read only as they are needed, which is after the outputs are checked.
+    for layer in &stack.layers {
+        files::note_input(&layer.path);
+    }
     match &args.output {
         None => {
             let request = player::Request { inputs: args.inputs.clone(), options, method: args.method, memory };
             app::play(stack, request, args.context, args.time)?;
         }
         Some(path) if args::is_picture(path) => still(args, &stack, path)?,
-        Some(path)
-            if image::ImageFormat::from_path(path).is_ok()
-                || ["mp4", "webm", "mov"].contains(&&*files::suffix(path)) =>
-        {
+        Some(path) if args::is_other_media(path) => {
             return Err(Error::Request(format!("-o takes a .png file or a folder, not {}", path.display())));
         }
         Some(folder) => frames(args, &stack, folder, memory)?,
@@ -74,39 +76,43 @@ pub fn run(args: &Args) -> Verdict {
     Ok(true)
 }
 
-fn spare_inputs(stack: &Stack, outputs: &[PathBuf]) -> Result<()> {
-    let existing: std::collections::HashSet<_> = outputs.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let is_output =
-        |path: &&PathBuf| !existing.is_empty() && path.canonicalize().is_ok_and(|path| existing.contains(&path));
-    let refusal =
-        |path: &PathBuf| Err(Error::Request(format!("{} is one of the layers; write somewhere else", path.display())));
-    stack.layers.iter().map(|layer| &layer.path).find(is_output).map_or(Ok(()), refusal)
-}
-
 /// Decoding is most of a still's work, so no context can win back the time that it takes to start.
 fn still(args: &Args, stack: &Stack, path: &Path) -> Result<()> {
-    spare_inputs(stack, &[path.to_owned()])?;
+    let outputs = Outputs::file(Maker::Layers, path)?;
     let (method, count) = (args.method.unwrap_or(Method::Cpu), stack.layers.len());
     let bar = output::progress(count).with_message("blending");
     let mut mixer = Mixer::new(method, count, stack.size, stack.modes(), || Gl::headless(args.context))?;
     let picture = mixer.stream(stack, &stack.at(args.time.unwrap_or(stack.still)), &|| bar.inc(1))?;
     drop(mixer);
-    files::write(path, &files::marked(&files::png_with_alpha(picture), files::Maker::Layers))
+    outputs.write_png(path, &files::png_with_alpha(picture))
+}
+
+/// Refuses a folder with other numbered pictures than the frames at `paths`, which a video encoder would take too.
+fn check_for_leftovers(folder: &Path, paths: &[PathBuf]) -> Result<()> {
+    let is_numbered = |path: &PathBuf| {
+        let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
+        files::suffix(path) == "png" && stem.len() >= 4 && stem.iter().all(u8::is_ascii_digit)
+    };
+    let present = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    match present.filter(|path| is_numbered(path) && paths.binary_search(path).is_err()).min() {
+        Some(leftover) => {
+            let cause = "is left from a longer animation; remove those frames, or write somewhere else";
+            Err(Error::Request(format!("{} {cause}", leftover.display())))
+        }
+        None => Ok(()),
+    }
 }
 
 fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()> {
     let (count, frames) = (stack.layers.len(), ((stack.duration * args.fps as f32).round() as usize).max(1));
     let digits = frames.to_string().len().max(4);
     let paths: Vec<_> = (0..frames).map(|frame| folder.join(format!("{frame:0digits$}.png"))).collect();
-    spare_inputs(stack, &paths)?;
+    let outputs = Outputs::folder(Maker::Layers, folder)?;
+    outputs.check(&paths)?;
     if stack.layers.iter().any(|layer| files::is_same(files::folder_of(&layer.path), folder)) {
         return Err(Error::Request(format!("{} holds the layers; write the frames somewhere else", folder.display())));
     }
-    let leftover = folder.join(format!("{frames:0digits$}.png"));
-    if leftover.exists() {
-        let cause = "is left from a longer animation; remove those frames, or write somewhere else";
-        return Err(Error::Request(format!("{} {cause}", leftover.display())));
-    }
+    check_for_leftovers(folder, &paths)?;
     let is_held = player::affordable(stack, memory) == stack.size;
     let gl = (args.method.is_none() && is_held).then(|| Gl::headless(args.context).ok()).flatten();
     let method = args.method.or(gl.as_deref().map(mixer::fastest)).unwrap_or(Method::Cpu);
@@ -124,9 +130,7 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
     }
     let (bar, mut last) = (output::progress(frames).with_message("frames"), None);
     let write = |frame: Option<(&PathBuf, _)>| {
-        frame.map_or(Ok(()), |(path, picture)| {
-            files::write(path, &files::marked(&files::png_with_alpha(picture), files::Maker::Layers))
-        })
+        frame.map_or(Ok(()), |(path, picture)| outputs.write_png(path, &files::png_with_alpha(picture)))
     };
     for (frame, path) in bar.wrap_iter(paths.iter().enumerate()) {
         let weights = stack.at(frame as f32 / args.fps as f32);

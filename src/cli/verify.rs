@@ -1,6 +1,6 @@
 //! `multitex verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -8,13 +8,14 @@ use indicatif::ProgressBar;
 
 use super::{Verdict, output};
 use crate::driver::Flavour;
+use crate::files::{self, Maker, Outputs};
 use crate::frame::Settings;
 use crate::gl::Gl;
 use crate::material::Pass;
 use crate::plan::Backend;
 use crate::verify::cases::{self, Case};
 use crate::verify::{self, Bench, Outcome};
-use crate::{Result, files, script};
+use crate::{Result, script};
 
 const BACKENDS: [Backend; 2] = [Backend::Fixed, Backend::Shader];
 
@@ -118,7 +119,10 @@ pub fn run(args: &Args) -> Verdict {
             None => rows.push(Row { group: case.group, cases: 1, ..Row::default() }),
         }
     }
-    let (bench, mut failures, mut unplanned) = (Bench::new(&gl)?, 0, 0);
+    let bench = Bench::new(&gl)?;
+    let mut failures = 0;
+    let mut unplanned = 0;
+    let mut unwritten = Vec::new();
     for (index, settings, outcome) in trials.concat() {
         let (Some(outcome), Some(row)) = (outcome, rows.iter_mut().find(|row| row.group == cases[index].group)) else {
             unplanned += 1;
@@ -128,14 +132,11 @@ pub fn run(args: &Args) -> Verdict {
         *cell = Some(cell.map_or(outcome, |known| known.worse(outcome)));
         if !outcome.passes() {
             failures += 1;
-            write_case(
-                args,
-                &bench,
-                &format!("seed{}-case{index}", args.seed),
-                &cases[index].pass,
-                &settings,
-                outcome,
-            )?;
+            let name = format!("seed{}-case{index}", args.seed);
+            // The table is worth having even if a script cannot be written.
+            if let Err(error) = write_case(&args.output, &bench, &name, &cases[index].pass, &settings, outcome) {
+                unwritten.push(error);
+            }
         }
     }
     let mut text = format!(
@@ -154,16 +155,21 @@ pub fn run(args: &Args) -> Verdict {
     }
     text += &if failures == 0 {
         "All drawings are within their bounds.".into()
-    } else {
+    } else if unwritten.is_empty() {
         format!("{failures} drawing(s) failed. Their scripts are in {}.", args.output.display())
+    } else {
+        format!("{failures} drawing(s) failed. The scripts of {} could not be written.", unwritten.len())
     };
     output::result(text)?;
-    Ok(failures == 0)
+    match unwritten.into_iter().next() {
+        Some(error) => Err(error),
+        None => Ok(failures == 0),
+    }
 }
 
 /// Writes a failing case as a script, with its textures and the command that draws it.
 fn write_case(
-    args: &Args,
+    folder: &Path,
     bench: &Bench,
     name: &str,
     pass: &Pass,
@@ -171,20 +177,49 @@ fn write_case(
     outcome: Outcome,
 ) -> Result<()> {
     let units = settings.units.map(|units| format!(" --units {units}")).unwrap_or_default();
-    let (name, side) = (format!("{name}-{}{}", settings.backend, units.replace(" --units ", "-")), verify::SIDE);
+    let name = format!("{name}-{}{}", settings.backend, units.replace(" --units ", "-"));
+    let side = verify::SIDE;
     let material = verify::over_background(&name, pass);
+    let mut contents = Vec::new();
     for texture in material.lookups().map(|lookup| &lookup.texture.files[0]) {
-        files::write(&args.output.join(texture), &bench.library.bytes(texture).unwrap_or_default())?;
+        let png = bench.library.bytes(texture).expect("the bench provides every texture of a case");
+        contents.push((folder.join(texture), files::marked(&png, Maker::Verify)));
     }
     let command = format!(
         "multitex render {name}.material --backend {}{units} --size {side}x{side} -o {name}.png",
         settings.backend
     );
     let text = format!(
-        "// Off by {} of 255, where {} is allowed:\n// {command}\n{}",
+        "// Off by {} of 255, where {} is allowed:\n// {command}\n{}// {}\n",
         outcome.worst,
         outcome.allowed.floor(),
-        script::print(&material)
+        script::print(&material),
+        Maker::Verify.blank_mark()
     );
-    files::write(&args.output.join(name + ".material"), text.as_bytes())
+    contents.push((folder.join(name + ".material"), files::sealed(&text, Maker::Verify).into_bytes()));
+    Outputs::folder(Maker::Verify, folder)?.write_all(&contents)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failing_case_replaces_its_own_script_until_the_user_edits_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let bench = Bench::new(&Gl::headless(None).unwrap()).unwrap();
+        let case = cases::random(&mut fastrand::Rng::with_seed(1), 0);
+        let write = |worst| {
+            let outcome = Outcome { worst, allowed: 2.0, is_split: false };
+            write_case(folder.path(), &bench, "case", &case.pass, &Settings::new(Backend::Shader), outcome)
+        };
+        let path = folder.path().join("case-shader.material");
+        write(8).unwrap();
+        write(9).unwrap();
+        let edited = std::fs::read_to_string(&path).unwrap() + "// My notes.";
+        assert!(edited.starts_with("// Off by 9"));
+        std::fs::write(&path, &edited).unwrap();
+        assert!(write(10).unwrap_err().to_string().contains("case-shader.material would be replaced"));
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), edited);
+    }
 }

@@ -1,10 +1,10 @@
-//! The mark by which the program knows the PNG files that it wrote.
+//! The mark by which the program knows the files that it wrote, such as `multitex render, mark 1, crc 0badcafe`.
 //!
-//! The mark is a `tEXt` chunk right after the header, such as `Software: multitex render, mark 1, crc 0badcafe`. Many
-//! editors keep text chunks, so it holds a checksum of the rest of the file: a picture that was painted over is the
-//! user's.
+//! In a PNG file the mark is a `tEXt` chunk right after the header. A model or a script has it somewhere in its text.
+//! Editors often keep such notes, so the mark holds a checksum of the rest of the file: a picture that was painted
+//! over is the user's.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
@@ -43,9 +43,19 @@ impl Maker {
         }
     }
 
+    /// The mark up to its checksum.
+    fn words(self) -> String {
+        format!("multitex {}, mark {VERSION}, crc ", self.name())
+    }
+
+    /// The mark with no checksum yet, to be put into a text and completed by [`sealed`].
+    pub fn blank_mark(self) -> String {
+        self.words() + "00000000"
+    }
+
     /// The chunk's type and its text up to the checksum.
     fn opening(self) -> String {
-        format!("tEXtSoftware\0multitex {}, mark {VERSION}, crc ", self.name())
+        format!("tEXtSoftware\0{}", self.words())
     }
 
     /// The whole chunk, for a file in which `rest` follows it.
@@ -62,13 +72,31 @@ pub fn marked(png: &[u8], maker: Maker) -> Vec<u8> {
     [header, &maker.chunk(rest)[..], rest].concat()
 }
 
+/// `text` with its checksum in the first mark of `maker`.
+pub fn sealed(text: &str, maker: Maker) -> String {
+    let words = maker.words();
+    let Some((before, rest)) = text.split_once(&words) else { return text.into() };
+    let after = rest.get(8..).unwrap_or_default();
+    // Git may change the line ends, which is no edit.
+    let checksum = crc32fast::hash([before, after].concat().replace('\r', "").as_bytes());
+    format!("{before}{words}{checksum:08x}{after}")
+}
+
+/// Who wrote `text`, if it carries a mark and has not been changed since.
+pub fn maker_of_text(text: &str) -> Option<Maker> {
+    Maker::ALL.into_iter().find(|&maker| text.contains(&maker.words()) && sealed(text, maker) == text)
+}
+
 /// Who wrote the file at `path`, if it carries a mark and has not been changed since.
 ///
-/// Only the first 128 bytes of a file without a mark are read.
+/// Only the first 128 bytes of a picture without a mark are read.
 pub fn maker_of(path: &Path) -> Option<Maker> {
     // Opening a pipe would wait for its writer.
     if !path.is_file() {
         return None;
+    }
+    if ["gltf", "material"].contains(&super::suffix(path).as_str()) {
+        return maker_of_text(&fs::read_to_string(path).ok()?);
     }
     let mut file = File::open(path).ok()?;
     let mut bytes = Vec::new();

@@ -1,13 +1,18 @@
 //! Reading and writing files. Paths under [`BUILT_IN`] name the assets embedded in the binary.
 
 mod encode;
+mod inputs;
 mod mark;
 mod names;
+mod outputs;
 mod read;
+mod signals;
 mod write;
 
 pub use encode::{encode, png, png_with_alpha};
-pub use mark::{Maker, maker_of, marked};
-pub use names::{free_name, safe_name};
+pub use inputs::{is_input, note_input};
+pub use mark::{Maker, maker_of, maker_of_text, marked, sealed};
+pub use names::{free_name, names_for, safe_name};
+pub use outputs::Outputs;
 pub use read::*;
 pub use write::{Batch, write, write_numbered};

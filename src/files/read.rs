@@ -82,6 +82,7 @@ fn read_at_most(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
     }
     let failed = |source| Error::Read { path: path.to_owned(), source };
     let file = fs::File::open(path).map_err(failed)?;
+    super::note_input(path);
     let size = file.metadata().map_err(failed)?.len();
     if size > limit {
         return Err(too_large(path, limit));

@@ -228,6 +228,8 @@ pub struct Scene {
     pub camera: Option<Camera>,
     /// The image files that are inside the model, by the names that surfaces use.
     pub images: HashMap<String, Arc<[u8]>>,
+    /// The image files that the model names, including those that are not drawn, such as normal maps.
+    pub image_files: Vec<String>,
     /// The files that its vertices were read from, if they are not in the model itself.
     pub buffers: Vec<std::path::PathBuf>,
     /// What the reader had to leave out.

@@ -38,7 +38,8 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     check_counts(&text).map_err(|cause| Error::content(path, cause))?;
     let (models, materials) = parsed(&text, |rest| tobj::load_obj_buf(rest, &options, library))
         .map_err(|cause| Error::content(path, cause))?;
-    let surfaces: Vec<_> = materials.unwrap_or_default().iter().map(surface).collect();
+    let materials = materials.unwrap_or_default();
+    let surfaces: Vec<_> = materials.iter().map(surface).collect();
     let default_surface = surfaces.len();
     if faults.borrow().is_empty() {
         let used: BTreeSet<_> =
@@ -54,6 +55,7 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
         faults.borrow_mut().extend(unknown.take(20).map(warning));
     }
     let mut scene = Scene { surfaces, diagnostics: faults.into_inner(), ..Scene::default() };
+    scene.image_files = materials.iter().flat_map(image_files).collect();
     for tobj::Model { name, mesh: source } in models.into_iter().filter(|model| !model.mesh.indices.is_empty()) {
         let triples =
             |values: &[f32]| values.as_chunks().0.iter().map(|&triple| Vec3::from_array(triple)).collect::<Vec<_>>();
@@ -176,6 +178,21 @@ fn triangles(positions: &[Vec3], indices: Vec<u32>, corner_counts: &[u32]) -> Ve
         }
     }
     triangles
+}
+
+/// The files of all of a material's maps.
+fn image_files(material: &tobj::Material) -> Vec<String> {
+    let known = [
+        &material.ambient_texture,
+        &material.diffuse_texture,
+        &material.specular_texture,
+        &material.normal_texture,
+        &material.shininess_texture,
+        &material.dissolve_texture,
+    ];
+    let is_map = |key: &str| key.starts_with("map_") || ["norm", "disp", "decal", "refl"].contains(&key);
+    let others = material.unknown_param.iter().filter(|(key, _)| is_map(key)).map(|(_, text)| text);
+    known.into_iter().flatten().chain(others).flat_map(|text| texture(text).texture.files).collect()
 }
 
 fn surface(material: &tobj::Material) -> Surface {

@@ -8,6 +8,7 @@ mod layers;
 mod lessons;
 mod manual;
 mod ogre;
+mod outputs;
 mod sampling;
 mod scenes;
 mod short_cuts;

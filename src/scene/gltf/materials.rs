@@ -45,6 +45,7 @@ pub fn read(document: &Document, buffers: &Buffers, scene: &mut Scene) -> Result
             (Some(view), _) => accessors::view_bytes(&view, buffers)?.into(),
             (None, Some(Uri::Data(data))) => data.into(),
             (None, Some(Uri::File(name))) => {
+                scene.image_files.push(name.clone());
                 names.push(name);
                 continue;
             }

@@ -4,7 +4,7 @@ mod accessors;
 mod materials;
 mod write;
 
-pub use write::{Files, write};
+pub use write::{Files, describe, write};
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -27,6 +27,12 @@ struct Writer {
 
 /// `scene` as `STEM.gltf`. Its textures are referred to by their names, as files beside it.
 pub fn write(scene: &Scene, stem: &str) -> Files {
+    let (root, buffer) = describe(scene, stem);
+    Files { json: format!("{root}\n"), buffer }
+}
+
+/// The same as [`write()`], with the JSON as a value that can be added to.
+pub fn describe(scene: &Scene, stem: &str) -> (Value, Vec<u8>) {
     let mut out = Writer::default();
     for surface in &scene.surfaces {
         let material = out.material(surface);
@@ -64,7 +70,7 @@ pub fn write(scene: &Scene, stem: &str) -> Files {
     if !out.extensions.is_empty() {
         root["extensionsUsed"] = json!(out.extensions);
     }
-    Files { json: format!("{root}\n"), buffer: out.buffer }
+    (root, out.buffer)
 }
 
 fn light(lamp: &Lamp) -> Value {
