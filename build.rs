@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "GL_EXT_texture_filter_anisotropic",
         "GL_EXT_texture_array",
         "GL_ARB_seamless_cube_map",
+        "GL_ARB_sample_shading",
         "GL_NV_fog_distance",
         "GL_EXT_texture_compression_s3tc",
         "GL_3DFX_texture_compression_FXT1",

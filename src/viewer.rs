@@ -21,12 +21,19 @@ pub struct Request {
     pub flavour: Option<Flavour>,
     pub units: Option<usize>,
     pub off: StageSet,
-    /// Switch off the two ways of sparing the driver work.
+    /// Disables pass folding.
     pub as_written: bool,
+    /// Disables occlusion culling.
     pub no_occlusion: bool,
 }
 
 impl Request {
+    /// The kind of context to prefer. The fixed backend needs a compatibility one, however old.
+    pub fn context(&self) -> Option<Flavour> {
+        let for_backend = (self.backend == Some(Backend::Fixed)).then_some(Flavour::Compat);
+        self.flavour.or(for_backend)
+    }
+
     /// Whether other GL calls than the materials' own may draw `document`, while nothing is inspected.
     pub(crate) fn allows_short_cuts(&self, document: &Document) -> bool {
         document.is_model() && !self.as_written

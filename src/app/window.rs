@@ -76,7 +76,7 @@ impl Content for Shown {
 
 impl Shown {
     pub fn open(events: &ActiveEventLoop, launch: Launch, proxy: &EventLoopProxy<Wake>) -> Result<Self> {
-        let shell = Shell::open(events, proxy, launch.size, launch.request.flavour);
+        let shell = Shell::open(events, proxy, launch.size, launch.request.context());
         let (document, camera) = threads::join(launch.loading)?;
         let (shell, camera) = (shell?, session::window_camera(&document, camera));
         let samples = launch.samples.unwrap_or(if shell.gl.info.is_software() { 0 } else { 4 });

@@ -21,7 +21,7 @@ pub struct Drawing {
     /// How to draw [default: shader, unless the driver is too old]
     #[arg(long, ignore_case = true)]
     backend: Option<Backend>,
-    /// The kind of context [default: the first of these that the driver has]
+    /// The kind of context [default: the first of these that can run shaders]
     #[arg(long, ignore_case = true)]
     context: Option<Flavour>,
     /// Use at most N texture units a pass
@@ -180,7 +180,7 @@ impl Drawing {
 
     pub fn offscreen(&self) -> Result<Offscreen> {
         // Files load while the driver starts.
-        let (gl, document) = crate::threads::beside(|| Gl::headless(self.context), || self.open());
+        let (gl, document) = crate::threads::beside(|| Gl::headless(self.request().context()), || self.open());
         let (document, gl) = (document?, gl?);
         let (camera, target) = (
             self.camera(&document),

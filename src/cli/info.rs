@@ -6,7 +6,7 @@ use crate::gl::Gl;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The kind of context [default: the first of these that the driver has]
+    /// The kind of context [default: the first of these that can run shaders]
     #[arg(long, ignore_case = true)]
     context: Option<Flavour>,
 }

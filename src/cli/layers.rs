@@ -42,7 +42,7 @@ pub struct Args {
     /// What an animation's photos may take. Past that a window scales them down, and frames decode them again
     #[arg(long, value_name = "MB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
-    /// The kind of context [default: the first of these that the driver has]
+    /// The kind of context [default: the first of these that can run shaders]
     #[arg(long, ignore_case = true)]
     context: Option<Flavour>,
 }

@@ -30,7 +30,7 @@ pub struct Args {
     /// Decides which ones
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The kind of context [default: the first of these that the driver has]
+    /// The kind of context [default: the first of these that can run shaders]
     #[arg(long, ignore_case = true)]
     context: Option<Flavour>,
     /// The folder for the scripts of failing cases

@@ -1,27 +1,31 @@
 //! Runs one draw list: each batch through the steps of its material.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use glow::HasContext;
 
+use super::multisampling::needs_sample_shading;
 use super::programs::Program;
 use super::state::{Context, State};
 use super::textures::Texture;
 use super::{Prepared, Target};
 use crate::diagnostic::Diagnostic;
-use crate::frame::{self, DrawList, Magnified};
+use crate::frame::{self, DrawList, Magnified, Stroke};
 use crate::limits;
-use crate::material::{Input, PolygonMode, Raster};
+use crate::material::{Input, PolygonMode};
 use crate::plan::{self, Plan, Step};
-use crate::scene::{Mesh, Submission, View};
+use crate::scene::{Mesh, Submission};
 use crate::texenv::{self, Call, Setup};
 
 /// A step with its GL objects.
 pub struct ReadyStep {
     pub setup: Setup,
     pub program: Option<Rc<Program>>,
+    /// The program for MSAA, compiled when it is first needed. It is `None` if the driver rejects it.
+    pub multisampled: OnceCell<Option<Rc<Program>>>,
     /// Each unit's frames. A carried result has none.
     pub textures: Vec<Vec<Rc<Texture>>>,
     /// For each unit that samples a stage's texture: which stage of the material that is, and the
@@ -41,35 +45,6 @@ pub struct Counts {
     pub faults: Vec<Diagnostic>,
 }
 
-/// GLES has no polygon mode. There, this gives the lines or the points of each plan that asks for
-/// one, in order of drawing.
-pub fn outlines(prepared: &Prepared, mesh: &Mesh, list: &DrawList, view: &View, is_es: bool) -> Vec<Vec<u32>> {
-    let outline = |indices: &[u32], raster: &Raster| {
-        let is_shown = |corners: &&[u32; 3]| {
-            !frame::is_culled(corners.map(|index| mesh.positions[index as usize]), view.eye(), raster.cull)
-        };
-        let each = if raster.polygon_mode == PolygonMode::Line { 6 } else { 3 };
-        indices
-            .as_chunks()
-            .0
-            .iter()
-            .filter(is_shown)
-            .flat_map(|&[a, b, c]| [a, b, c, a, b, c].into_iter().take(each))
-            .collect()
-    };
-    let mut outlines = Vec::new();
-    for batch in list.batches.iter().filter(|_| is_es) {
-        let rasters =
-            prepared.recipes[batch.material].plans.iter().filter_map(|plan| Some(&plan.steps.last()?.pass.raster));
-        outlines.extend(
-            rasters
-                .filter(|raster| raster.polygon_mode != PolygonMode::Fill)
-                .map(|raster| outline(&list.indices[batch.indices.clone()], raster)),
-        );
-    }
-    outlines
-}
-
 /// One drawing, while it goes on.
 pub struct Drawing<'a> {
     pub context: Context<'a>,
@@ -85,20 +60,22 @@ pub struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    /// The indices of `outlines` follow the list's own.
-    pub fn list(&mut self, prepared: &Prepared, list: &DrawList, outlines: &[Vec<u32>]) {
-        let (mut outlines, mut outline_start) = (outlines.iter(), list.indices.len());
+    /// The indices of `outlines` have been uploaded after the list's own.
+    pub fn list(&mut self, prepared: &Prepared, list: &DrawList, outlines: &[Vec<Stroke>]) {
+        let mut outlines = outlines.iter();
+        let mut next_index = list.indices.len();
         for batch in &list.batches {
             let recipe = &prepared.recipes[batch.material];
             self.magnified = batch.magnified;
             for (plan, steps) in recipe.plans.iter().zip(&prepared.steps[batch.material]) {
                 let Some(raster) = plan.steps.last().map(|step| step.pass.raster) else { continue };
-                if raster.polygon_mode != PolygonMode::Fill
-                    && let Some(outline) = outlines.next()
-                {
+                if self.context.gl.info.needs_outline(&raster) {
                     let mode = if raster.polygon_mode == PolygonMode::Line { glow::LINES } else { glow::POINTS };
-                    self.plan(plan, steps, mode, &(outline_start..outline_start + outline.len()));
-                    outline_start += outline.len();
+                    for stroke in outlines.next().expect("each such plan has an outline") {
+                        let indices = next_index..next_index + stroke.indices.len();
+                        self.shifted(plan, steps, mode, &indices, &stroke.shifts);
+                        next_index = indices.end;
+                    }
                 } else if plan.isolate {
                     let runs = frame::separate_runs(
                         &self.mesh.positions,
@@ -113,6 +90,21 @@ impl Drawing<'_> {
                 }
             }
         }
+    }
+
+    /// Draws `plan` once for each of `shifts`, which are in normalised device coordinates.
+    fn shifted(&mut self, plan: &Plan, steps: &[ReadyStep], mode: u32, indices: &Range<usize>, shifts: &[Vec3]) {
+        let projection = self.context.view.projection;
+        for &shift in shifts {
+            self.set_projection(Mat4::from_translation(shift) * projection);
+            self.plan(plan, steps, mode, indices);
+        }
+        self.set_projection(projection);
+    }
+
+    fn set_projection(&mut self, projection: Mat4) {
+        self.context.view.projection = projection;
+        self.state.follow_view(&self.context);
     }
 
     fn runs(&mut self, name: &str, plan: &Plan, steps: &[ReadyStep], mut runs: Vec<Range<usize>>) {
@@ -142,7 +134,7 @@ impl Drawing<'_> {
                 self.state.clear(&self.context);
             }
             self.set_up(step, ready);
-            if self.submission.immediate && ready.program.is_none() {
+            if self.submission.immediate && ready.program.is_none() && mode == glow::TRIANGLES {
                 self.counts.vertex_calls += self.context.geometry.draw_immediately(self.mesh, &step.pass, indices);
             } else {
                 self.context.geometry.draw(mode, indices);
@@ -162,8 +154,15 @@ impl Drawing<'_> {
     }
 
     fn set_up(&mut self, step: &Step, ready: &ReadyStep) {
-        let (context, view) = (&self.context, self.context.view);
-        self.state.set_general(context, &ready.setup.general, ready.program.as_deref());
+        let context = &self.context;
+        let view = &context.view;
+        let program = match ready.multisampled.get() {
+            Some(multisampled) if self.with_samples => multisampled.as_deref(),
+            _ => ready.program.as_deref(),
+        };
+        self.state.set_general(context, &ready.setup.general, program);
+        let shades_samples = self.with_samples && program.is_none() && needs_sample_shading(&step.pass);
+        self.state.set_sample_shading(context.gl, shades_samples);
         for (unit, (stage, setup)) in step.pass.stages.iter().zip(&ready.setup.units).enumerate() {
             let texture = match &stage.input {
                 Input::None => ready.textures[unit].first(),
@@ -182,7 +181,7 @@ impl Drawing<'_> {
             );
         }
         self.state.end_units(context, step.pass.stages.len());
-        self.state.changes += ready.program.as_ref().map_or(0, |program| program.update(&step.pass, view));
+        self.state.changes += program.map_or(0, |program| program.update(&step.pass, view));
     }
 
     pub fn finish(self) -> Counts {

@@ -8,9 +8,12 @@
 mod census;
 mod compositor;
 mod context;
+mod display;
 mod drawing;
 mod geometry;
 mod info;
+mod multisampling;
+mod outlines;
 mod programs;
 mod renderer;
 mod state;
@@ -18,7 +21,8 @@ mod target;
 mod textures;
 
 pub use compositor::{Chunk, Compositor};
-pub use context::{Gl, WindowSurface, event_loop};
+pub use context::{Gl, WindowSurface};
+pub use display::event_loop;
 pub use drawing::Counts;
 pub use info::Info;
 pub use renderer::{Clear, Prepared, Renderer};

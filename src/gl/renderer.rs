@@ -1,19 +1,21 @@
 //! Turns recipes into GL objects, and draws lists with them.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::drawing::{Counts, Drawing, ReadyStep, outlines};
+use super::drawing::{Counts, Drawing, ReadyStep};
 use super::geometry::Geometry;
+use super::outlines::outlines;
 use super::programs::Programs;
 use super::state::{Context, State};
 use super::textures::{Storage, Textures};
-use super::{Gl, Precision, Target};
+use super::{Gl, Info, Precision, Target, multisampling};
 use crate::diagnostic::Diagnostic;
 use crate::frame::{self, DrawList, Recipe, Settings};
-use crate::material::{Format, Input};
+use crate::material::{Format, Input, Pass, PolygonMode, Shading};
 use crate::plan::{self, Backend, Plan, Step};
 use crate::scene::{Mesh, View};
 use crate::texture::Image;
@@ -51,6 +53,19 @@ pub struct Renderer {
 
 fn no_memory(cause: String) -> Error {
     Error::platform(format!("the driver cannot take this scene: {cause}"), "Try a smaller one.")
+}
+
+/// What the driver cannot do for the lines or the points of `pass`.
+fn raster_fault(pass: &Pass, info: &Info) -> Option<Diagnostic> {
+    let has_vertex_colours = pass.lighting.is_some() || pass.colour.is_none();
+    let message = if pass.raster.polygon_mode == PolygonMode::Point && pass.raster.point_size > info.point_size {
+        format!("the driver draws points no larger than {} pixels", info.point_size)
+    } else if info.needs_outline(&pass.raster) && pass.shading == Shading::Flat && has_vertex_colours {
+        "on this context, flat lines and points take the colour of their own vertex, not of their triangle".into()
+    } else {
+        return None;
+    };
+    Some(Diagnostic::warning("driver", message))
 }
 
 impl Renderer {
@@ -152,6 +167,7 @@ impl Renderer {
             };
             textures.push(frames);
         }
+        faults.extend(raster_fault(&step.pass, &gl.info));
         let compile =
             || self.programs.get(gl, &glsl::write(&step.pass, gl.info.driver.dialect), step.pass.stages.len());
         let routines = step.pass.stages.iter().filter_map(|stage| Some(&stage.lookup()?.routine.as_ref()?.file));
@@ -163,6 +179,7 @@ impl Renderer {
         Ok(ReadyStep {
             setup: texenv::setup(&step.pass, backend, &gl.info.driver),
             program,
+            multisampled: OnceCell::new(),
             textures,
             magnified: magnified.collect(),
         })
@@ -183,34 +200,26 @@ impl Renderer {
         if carries {
             self.make_carries(target.size)?;
         }
-        if carries && target.is_sampled() {
-            counts
-                .faults
-                .push(Diagnostic::note("no-msaa", "MSAA is off, since a carried result has one value for each pixel"));
-        }
-        let outlines = outlines(prepared, mesh, list, view, self.gl.info.driver.dialect.is_es);
+        let with_samples = self.prepare_msaa(prepared, target, &mut counts.faults);
+        let outlines = outlines(prepared, mesh, list, view, target);
         self.geometry.bind(self.gl.info.driver.default_backend());
         if outlines.is_empty() {
             self.geometry.upload(&list.indices);
         } else {
-            self.geometry.upload(
-                &[list.indices.as_slice()]
-                    .into_iter()
-                    .chain(outlines.iter().map(Vec::as_slice))
-                    .collect::<Vec<_>>()
-                    .concat(),
-            );
+            let mut indices = list.indices.clone();
+            indices.extend(outlines.iter().flatten().flat_map(|stroke| &stroke.indices));
+            self.geometry.upload(&indices);
         }
-        target.bind(!carries);
+        target.bind(with_samples);
         self.begin(target, clear);
-        let context = Context { gl: &self.gl, geometry: &self.geometry, view };
+        let context = Context { gl: &self.gl, geometry: &self.geometry, view: *view };
         let mut drawing = Drawing {
             context,
             mesh,
             submission: list.submission,
             state: &mut self.state,
             target,
-            with_samples: !carries,
+            with_samples,
             carries: &self.carries,
             bound: plan::Target::Screen,
             magnified: Default::default(),
@@ -218,11 +227,28 @@ impl Renderer {
         };
         drawing.list(prepared, list, &outlines);
         let mut counts = drawing.finish();
-        if !carries {
+        if with_samples {
             target.resolve();
         }
         counts.faults.extend(self.end());
         Ok(counts)
+    }
+
+    /// Whether `prepared` can be drawn into `target` with MSAA. Notes where that is less than was asked for.
+    fn prepare_msaa(&mut self, prepared: &Prepared, target: &Target, notes: &mut Vec<Diagnostic>) -> bool {
+        let Precision::Picture(wanted @ 2..) = target.precision else { return false };
+        if let Err(obstacle) = multisampling::prepare(&self.gl, &mut self.programs, prepared) {
+            notes.push(Diagnostic::note("no-msaa", format!("MSAA is off, since {obstacle}")));
+            return false;
+        }
+        let most = self.gl.info.samples.max(1);
+        if wanted > most {
+            notes.push(Diagnostic::note(
+                "no-msaa",
+                format!("the driver's MSAA ends at {most}, short of {wanted} samples"),
+            ));
+        }
+        true
     }
 
     fn make_carries(&mut self, size: [u32; 2]) -> Result<()> {

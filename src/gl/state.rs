@@ -31,6 +31,7 @@ pub struct State {
     active_unit: usize,
     backend: Option<Backend>,
     program: Option<glow::Program>,
+    shades_samples: bool,
     /// How many calls have changed state.
     pub changes: usize,
 }
@@ -39,7 +40,7 @@ pub struct State {
 pub struct Context<'a> {
     pub gl: &'a Gl,
     pub geometry: &'a Geometry,
-    pub view: &'a View,
+    pub view: View,
 }
 
 /// The calls that lead from the list `current` to the list `wanted`.
@@ -72,6 +73,30 @@ impl State {
         self.use_program(context.gl, program.map(|program| program.raw));
         self.changes += changes(&self.general, calls).map(|call| run(context, 0, call)).count();
         calls.clone_into(&mut self.general);
+    }
+
+    /// Follows a change of the context's view. Programs do so by themselves.
+    pub fn follow_view(&self, context: &Context) {
+        if self.backend == Some(Backend::Fixed) {
+            load_view(context);
+        }
+    }
+
+    /// Sets whether each sample of a pixel is shaded on its own.
+    pub fn set_sample_shading(&mut self, gl: &Gl, wanted: bool) {
+        if std::mem::replace(&mut self.shades_samples, wanted) == wanted {
+            return;
+        }
+        self.changes += 1;
+        // SAFETY: the context is current, and sample shading is wanted only of a driver that has it.
+        unsafe {
+            if wanted {
+                gl.raw.enable(glow::SAMPLE_SHADING);
+                gl.legacy.MinSampleShadingARB(1.0);
+            } else {
+                gl.raw.disable(glow::SAMPLE_SHADING);
+            }
+        }
     }
 
     fn use_program(&mut self, gl: &Gl, program: Option<glow::Program>) {
@@ -126,6 +151,7 @@ impl State {
         self.end_units(context, 0);
         self.select(context.gl, 0);
         self.use_program(context.gl, None);
+        self.set_sample_shading(context.gl, false);
         changes(&self.general, &[]).for_each(|call| run(context, 0, call));
         self.general.clear();
         if self.backend.take() == Some(Backend::Fixed) {
@@ -160,7 +186,7 @@ fn in_eye_space(context: &Context, action: impl FnOnce()) {
 
 fn load_view(context: &Context) {
     load_matrix(context.gl, gl::PROJECTION.value, context.view.projection);
-    in_eye_space(context, || texenv::lights(context.view).into_iter().for_each(|call| run(context, 0, call)));
+    in_eye_space(context, || texenv::lights(&context.view).into_iter().for_each(|call| run(context, 0, call)));
 }
 
 /// Every parameter goes through the `fv` form of its function. Enums are small enough to be exact as floats.
@@ -225,6 +251,8 @@ fn run(context: &Context, unit: usize, call: Call) {
             Call::CullFace(name) => raw.cull_face(name.value),
             Call::ColorMask([r, g, b, a]) => raw.color_mask(r, g, b, a),
             Call::PolygonMode(name) => raw.polygon_mode(glow::FRONT_AND_BACK, name.value),
+            // A line that is too wide for the driver is drawn as several thin ones.
+            Call::LineWidth(width) if width > context.gl.info.line_width => raw.line_width(1.0),
             Call::LineWidth(width) => raw.line_width(width),
         }
     }

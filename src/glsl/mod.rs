@@ -35,7 +35,18 @@ pub struct Shaders {
 
 /// The shaders that draw `pass`, which must be a planned step.
 pub fn write(pass: &Pass, dialect: Dialect) -> Shaders {
-    let [mut vertex, mut fragment] = [Shader::default(), Shader::default()];
+    write_for(pass, dialect, false)
+}
+
+/// The same shaders for a picture with MSAA. They take coordinates and colours at the centroid of the
+/// samples that a triangle covers, since the pixel's centre may lie outside the triangle.
+pub fn write_multisampled(pass: &Pass, dialect: Dialect) -> Shaders {
+    write_for(pass, dialect, true)
+}
+
+fn write_for(pass: &Pass, dialect: Dialect, is_multisampled: bool) -> Shaders {
+    let mut vertex = Shader { is_multisampled, ..Shader::default() };
+    let mut fragment = Shader { is_multisampled, ..Shader::default() };
     let mut varyings = Listing::default();
     vertex::write(pass, dialect, &mut vertex, &mut varyings);
     fragment::write(pass, dialect, &mut fragment);
@@ -64,14 +75,10 @@ fn primary_varies(pass: &Pass) -> bool {
     pass.lighting.is_some() || pass.colour.is_none()
 }
 
-/// The qualifier of the interpolated colours.
-fn interpolation(pass: &Pass) -> &'static str {
-    if pass.shading == Shading::Flat { "flat " } else { "" }
-}
-
 /// One shader while it is written.
 #[derive(Default)]
 struct Shader {
+    is_multisampled: bool,
     declarations: Listing,
     functions: Vec<String>,
     main: Listing,
@@ -79,6 +86,16 @@ struct Shader {
 }
 
 impl Shader {
+    /// The qualifier of a value that must not be extrapolated past a triangle's edge.
+    fn centroid(&self) -> &'static str {
+        if self.is_multisampled { "centroid " } else { "" }
+    }
+
+    /// The qualifier of the interpolated colours.
+    fn interpolation(&self, pass: &Pass) -> &'static str {
+        if pass.shading == Shading::Flat { "flat " } else { self.centroid() }
+    }
+
     /// Attributes the next lines to `unit`.
     fn work_on(&mut self, unit: Option<usize>) {
         (self.declarations.unit, self.main.unit) = (unit, unit);

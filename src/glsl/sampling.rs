@@ -14,6 +14,21 @@ pub fn coordinate_type(lookup: &Lookup) -> (&'static str, &'static str) {
     if lookup.reads_r() { ("vec3", "xyz") } else { ("vec2", "xy") }
 }
 
+/// Whether the texel is fetched at the centroid. A texture that is laid out by UVs may be an atlas, where
+/// foreign texels lie beyond a triangle's edge. A lookup function takes its own derivatives, which the
+/// centroid would upset, so it gets one only on a later UV set, as a lightmap has.
+pub fn has_centroid(lookup: &Lookup, shader: &Shader) -> bool {
+    let Some(set) = lookup.coords.set_in_use() else { return false };
+    shader.is_multisampled && lookup.texture.kind != Kind::Cube && (lookup.routine.is_none() || set > 0)
+}
+
+/// Writes `name` as `varying` divided by its q, and gives that name.
+fn divided(lookup: &Lookup, varying: &str, name: String, out: &mut Shader) -> String {
+    let (vector, part) = coordinate_type(lookup);
+    out.main.push(format!("{vector} {name} = {varying}.{part} / {varying}.w;"));
+    name
+}
+
 /// Writes `vec4 texel{unit} = ...`.
 pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
     let (kind, compares) = (lookup.texture.kind, lookup.sampler.compare.is_some());
@@ -27,17 +42,26 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
     };
     out.declarations
         .push(format!("uniform {}{sampler_type} sampler{unit};", if dialect.is_es { "highp " } else { "" }));
-    let ((vector, part), mut at) = (coordinate_type(lookup), format!("v_coord{unit}"));
+    // Centroids are not a pixel apart, so derivatives come from `at`, and only the texel from `inside`.
+    let mut at = format!("v_coord{unit}");
     if divides(lookup) {
-        out.main.push(format!("{vector} at{unit} = {at}.{part} / {at}.w;"));
-        at = format!("at{unit}");
+        at = divided(lookup, &at, format!("at{unit}"), out);
     }
+    let inside = if has_centroid(lookup, out) {
+        // This divides even where q is 1. llvmpipe corrects a centroid's perspective with the w of the
+        // pixel's centre, which scales s, t and q alike, and so the error cancels.
+        divided(lookup, &format!("v_centroid{unit}"), format!("inside{unit}"), out)
+    } else {
+        at.clone()
+    };
     if let Some(routine) = &lookup.routine {
         routine.reads_surface().then(|| out.uniform(Uniform::Eye));
         // The driver then counts the lines of a fault as the file does.
         out.include(&format!("#line 1\n{}", routine.source));
         let (name, values) = (routine.name().unwrap_or_default(), out.uniform(Uniform::Values(unit)));
-        return out.main.push(format!("vec4 texel{unit} = clamp({name}(sampler{unit}, {at}, {values}), 0.0, 1.0);"));
+        return out
+            .main
+            .push(format!("vec4 texel{unit} = clamp({name}(sampler{unit}, {inside}, {values}), 0.0, 1.0);"));
     }
     // The sampler's argument, and the part of it that has derivatives.
     let argument = |at: &str| match (kind, dialect.is_es) {
@@ -46,7 +70,7 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
         _ => at.to_owned(),
     };
     let planar = if compares || kind == Kind::Array { format!("{at}.xy") } else { argument(&at) };
-    let clamped = clamp(unit, lookup, &at, out);
+    let clamped = clamp(unit, lookup, &inside, out);
     let fetch = |function: &str, more: String| {
         let call = format!("{function}(sampler{unit}, {}{more})", argument(&clamped));
         if compares { format!("vec4(vec3({call}), 1.0)") } else { call }
@@ -57,7 +81,7 @@ pub fn write(unit: usize, lookup: &Lookup, dialect: Dialect, out: &mut Shader) {
     } else if clamped == at {
         fetch("texture", bias.map(|bias| format!(", {bias}")).unwrap_or_default())
     } else {
-        // The mip level follows from the coordinate before it was clamped.
+        // The mip level follows from the coordinate at the pixel's centre, before it was clamped.
         let scale = bias.map(|bias| format!(" * exp2({bias})")).unwrap_or_default();
         fetch("textureGrad", format!(", dFdx({planar}){scale}, dFdy({planar}){scale}"))
     };

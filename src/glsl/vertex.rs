@@ -1,6 +1,6 @@
 //! The vertex shader: lighting, texgen and the texture matrices.
 
-use super::{Shader, Uniform, interpolation, location, primary_varies, reads_primary, sampling};
+use super::{Shader, Uniform, location, primary_varies, reads_primary, sampling};
 use crate::driver::Dialect;
 use crate::listing::Listing;
 use crate::material::{Lighting, Lookup, Pass, PolygonMode, Routine, TexGen, Track};
@@ -33,7 +33,7 @@ pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader, varyings: &mut Lis
         out.main.push("scene_position = position.xyz;\nscene_normal = normal;");
     }
     if pass.fog.is_some() {
-        varyings.push("@ float v_depth;");
+        varyings.push(format!("{}@ float v_depth;", out.centroid()));
         out.main.push("v_depth = -eye.z;");
     }
     if dialect.is_es && pass.raster.polygon_mode == PolygonMode::Point {
@@ -44,7 +44,7 @@ pub fn write(pass: &Pass, dialect: Dialect, out: &mut Shader, varyings: &mut Lis
         lighting(pass, lit, out, varyings);
     } else if reads_primary(pass) && primary_varies(pass) {
         let colour = colour(pass, out);
-        varyings.push(format!("{}@ vec4 v_primary;", interpolation(pass)));
+        varyings.push(format!("{}@ vec4 v_primary;", out.interpolation(pass)));
         out.main.push(format!("v_primary = {colour};"));
     }
     lookups().for_each(|(unit, lookup)| coordinates(unit, lookup, out, varyings));
@@ -76,11 +76,11 @@ fn lighting(pass: &Pass, lit: &Lighting, out: &mut Shader, varyings: &mut Listin
         out.main.push(format!("vec2 share{light} = light({towards}, eye_normal, eye.xyz, {shininess});"));
     }
     out.main.push(format!("vec3 lit = {emission}.rgb + {ambient}.rgb * {scene_ambient} + {diffuse}.rgb * (share0.x * {first} + share1.x * {second});"));
-    varyings.push(format!("{}@ vec4 v_primary;", interpolation(pass)));
+    varyings.push(format!("{}@ vec4 v_primary;", out.interpolation(pass)));
     out.main.push(format!("v_primary = clamp(vec4(lit, {diffuse}.a), 0.0, 1.0);"));
     if pass.has_specular() {
         let specular = part(out, Track::Specular, Uniform::Specular);
-        varyings.push(format!("{}@ vec3 v_specular;", interpolation(pass)));
+        varyings.push(format!("{}@ vec3 v_specular;", out.interpolation(pass)));
         out.main.push(format!(
             "v_specular = clamp({specular}.rgb * (share0.y * {first} + share1.y * {second}), 0.0, 1.0);"
         ));
@@ -113,4 +113,8 @@ fn coordinates(unit: usize, lookup: &Lookup, out: &mut Shader, varyings: &mut Li
     varyings.unit = Some(unit);
     varyings.push(format!("@ {kind} v_coord{unit};"));
     out.main.push(format!("// Unit {unit}\nv_coord{unit} = ({matrix} * vec4({strq})).{part};"));
+    if sampling::has_centroid(lookup, out) {
+        varyings.push(format!("centroid @ vec4 v_centroid{unit};"));
+        out.main.push(format!("v_centroid{unit} = {matrix} * vec4({strq});"));
+    }
 }

@@ -122,7 +122,10 @@ fn each_method_streams_past_its_batch_and_units_says_where_it_stops() {
         assert_eq!(blended(&folder, &format!("in --method {method}"))[(0, 0)].0, [115, 0, 255, 255], "{method}");
     }
     folder.fails("layers in --method units -o out.png", &["GL_MAX_TEXTURE_IMAGE_UNITS", "116"]);
-    folder.fails("layers in --method array -o out.png MESA_GL_VERSION_OVERRIDE=2.1", &["OpenGL 3.3"]);
+    folder.fails(
+        "layers in --method array -o out.png MESA_GL_VERSION_OVERRIDE=2.1 MESA_GLES_VERSION_OVERRIDE=2.0",
+        &["OpenGL 3.3"],
+    );
     // The default needs no driver at all.
     folder.ok("layers in -o out.png LIBGL_DRIVERS_PATH=/nowhere");
 }

@@ -11,7 +11,7 @@ pub const DRIVERS: [&str; 6] = [
     "--backend shader",
     "--context core",
     "--context gles",
-    "MESA_GL_VERSION_OVERRIDE=2.1 MESA_GLSL_VERSION_OVERRIDE=120",
+    "MESA_GL_VERSION_OVERRIDE=2.1 MESA_GLSL_VERSION_OVERRIDE=120 MESA_GLES_VERSION_OVERRIDE=2.0",
     "--context gles MESA_GLES_VERSION_OVERRIDE=3.0 MESA_EXTENSION_OVERRIDE=-GL_ARB_texture_border_clamp,-GL_OES_texture_border_clamp,-GL_EXT_texture_border_clamp,-GL_EXT_texture_norm16",
 ];
 
