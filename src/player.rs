@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 
 use clap::ValueEnum;
+use image::DynamicImage;
 
 use crate::gl::{Gl, Precision, Target};
-use crate::layers::{Method, Options, Photo, Stack, Weight};
+use crate::layers::{Method, Options, Outline, Photo, Stack, Weight};
 use crate::mixer::{self, Mixer};
 use crate::{Error, Result, files, threads};
 
-/// The bytes that a pixel takes for each photo, here and on the GPU; and for the results.
+/// The bytes that a pixel takes for each photo of 8 bits, here and on the GPU; and for the results.
 const PHOTO_BYTES: f64 = 8.0;
 const RESULT_BYTES: f64 = 96.0;
 
@@ -46,8 +47,8 @@ pub struct Request {
 
 /// The largest size up to the stack's own at which `memory` holds all of it.
 pub fn affordable(stack: &Stack, memory: usize) -> [u32; 2] {
-    let bytes =
-        stack.size.map(f64::from).iter().product::<f64>() * (PHOTO_BYTES * stack.layers.len() as f64 + RESULT_BYTES);
+    let photo_bytes = PHOTO_BYTES * (stack.depth.bytes() * stack.layers.len()) as f64;
+    let bytes = stack.size.map(f64::from).iter().product::<f64>() * (photo_bytes + RESULT_BYTES);
     stack.size.map(|side| ((f64::from(side) * (memory as f64 / bytes).sqrt().min(1.0)) as u32).max(1))
 }
 
@@ -77,7 +78,6 @@ pub struct Player {
 
 impl Player {
     pub fn new(gl: &Rc<Gl>, stack: Stack, request: Request) -> Result<Self> {
-        let (photos, loading, mixer, hidden, timings, to_measure, failure, notice) = Default::default();
         let mut player = Self {
             gl: gl.clone(),
             method: request.method.unwrap_or(mixer::fastest(gl)),
@@ -89,14 +89,14 @@ impl Player {
             is_stale: true,
             frame_ms: 0.0,
             request,
-            photos,
-            loading,
-            mixer,
-            hidden,
-            timings,
-            to_measure,
-            failure,
-            notice,
+            photos: Vec::new(),
+            loading: None,
+            mixer: None,
+            hidden: Vec::new(),
+            timings: [None; 4],
+            to_measure: Vec::new(),
+            failure: None,
+            notice: None,
         };
         player.load(stack).map(|()| player)
     }
@@ -142,7 +142,7 @@ impl Player {
 
     /// Why `method` cannot blend this stack, if that is so.
     pub fn obstacle(&self, method: Method) -> Option<String> {
-        mixer::run_length(method, self.stack.layers.len(), self.size, &self.gl.info.driver).err()
+        mixer::run_length(method, &self.outline(), &self.gl.info.driver).err()
     }
 
     pub fn weights(&self) -> Vec<Weight> {
@@ -151,8 +151,28 @@ impl Player {
         self.stack.at(self.time).into_iter().zip(&self.hidden).map(shown).collect()
     }
 
+    /// The stack as it is played, which may be scaled down.
+    fn outline(&self) -> Outline {
+        Outline { size: self.size, ..self.stack.outline() }
+    }
+
     fn mixer(&self, method: Method) -> Result<Mixer> {
-        Mixer::new(method, self.photos.len(), self.size, self.stack.modes(), || Ok(self.gl.clone()))
+        Mixer::new(method, self.outline(), || Ok(self.gl.clone()))
+    }
+
+    /// The picture of this moment at the stack's full size, even if it is played at a smaller one.
+    fn still(&mut self) -> Result<DynamicImage> {
+        let weights = self.weights();
+        match &mut self.mixer {
+            Some(mixer) if self.size == self.stack.size => {
+                mixer.mix(&self.photos, &weights, false)?;
+                Ok(mixer.picture())
+            }
+            _ => {
+                let mut mixer = Mixer::new(Method::Cpu, self.stack.outline(), || Ok(self.gl.clone()))?;
+                mixer.stream(&self.stack, &weights, &|| ())
+            }
+        }
     }
 
     pub fn apply(&mut self, action: Action) {
@@ -168,18 +188,16 @@ impl Player {
             Action::Measure => self.to_measure = Method::value_variants().iter().rev().copied().collect(),
             Action::Toggle(layer) => self.hidden.get_mut(layer).into_iter().for_each(|is_hidden| *is_hidden ^= true),
             Action::Screenshot => {
-                let (weights, Some(mixer)) = (self.weights(), &mut self.mixer) else { return Ok(()) };
-                mixer.mix(&self.photos, &weights, false)?;
-                let png = files::marked(&files::png_with_alpha(mixer.picture()), files::Maker::Layers);
+                let png = files::marked(&files::png_with_alpha(self.still()?), files::Maker::Layers);
                 let path = files::write_numbered("layers", "png", &png)?;
                 self.notice = Some(format!("Saved {}", path.display()));
             }
             Action::Open(inputs) => {
-                self.load(Stack::open(&inputs, self.request.options)?)?;
+                self.load(Stack::open(&inputs, self.request.options.clone())?)?;
                 (self.request.inputs, self.time, self.failure) = (inputs, 0.0, None);
             }
             Action::Reload(changed) => {
-                let stack = Stack::open(&self.request.inputs, self.request.options)?;
+                let stack = Stack::open(&self.request.inputs, self.request.options.clone())?;
                 let photos_of = |stack: &Stack| {
                     (stack.size, stack.fit, stack.layers.iter().map(|layer| layer.path.clone()).collect::<Vec<_>>())
                 };
@@ -210,7 +228,8 @@ impl Player {
         if let Some((_, thread)) = self.loading.take_if(|(_, thread)| thread.is_finished()) {
             self.photos = threads::join(thread)?;
             // Software takes seconds for a large stack, so there it is left to the user to ask.
-            let is_quick = !self.gl.info.is_software() || self.photos.len() * self.photos[0].colours.len() < 100 << 20;
+            let pixels = self.photos.len() * self.size[0] as usize * self.size[1] as usize;
+            let is_quick = !self.gl.info.is_software() || pixels < 32 << 20;
             self.to_measure = if is_quick { Method::value_variants().to_vec() } else { vec![Method::Cpu] };
         }
         if self.photos.is_empty() {

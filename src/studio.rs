@@ -4,7 +4,7 @@ use crate::Result;
 use crate::driver::Driver;
 use crate::frame::{Lister, Recipe, Settings};
 use crate::gl::{Clear, Precision, Renderer, Target};
-use crate::layers::{Method, Photo, Weight};
+use crate::layers::{Depth, Method, Outline, Photo, Weight};
 use crate::lesson::{self, Blend, Shot, Subject};
 use crate::mixer::Mixer;
 use crate::scene::View;
@@ -34,9 +34,10 @@ impl lesson::Studio for Studio<'_> {
     }
 
     fn blend(&mut self, photos: &[Photo], weights: &[Weight], size: [u32; 2], method: Method) -> Result<Blend> {
-        let mut mixer = Mixer::new(method, photos.len(), size, vec![weights[0].mode], || Ok(self.renderer.gl.clone()))?;
+        let outline = Outline { count: photos.len(), size, depth: Depth::Eight, modes: vec![weights[0].mode] };
+        let mut mixer = Mixer::new(method, outline, || Ok(self.renderer.gl.clone()))?;
         let ms = mixer.time(photos, weights, false)?;
-        Ok(Blend { picture: mixer.picture(), passes: mixer.passes(), ms })
+        Ok(Blend { picture: mixer.picture().into_rgba8(), passes: mixer.passes(), ms })
     }
 }
 

@@ -55,8 +55,14 @@ fn share(text: &str) -> std::result::Result<f32, String> {
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let options = Options { mode: args.blend, opacity: args.opacity, size: args.size, fit: args.fit };
-    let (stack, memory) = (Stack::open(&args.inputs, options)?, (args.memory as usize) << 20);
+    let options = Options {
+        mode: args.blend,
+        opacity: args.opacity,
+        size: args.size,
+        fit: args.fit,
+        output: args.output.clone(),
+    };
+    let (stack, memory) = (Stack::open(&args.inputs, options.clone())?, (args.memory as usize) << 20);
     output::report(&stack.diagnostics);
     // The photos are read only as they are needed, which is after the outputs are checked.
     for layer in &stack.layers {
@@ -81,7 +87,7 @@ fn still(args: &Args, stack: &Stack, path: &Path) -> Result<()> {
     let outputs = Outputs::file(Maker::Layers, path)?;
     let (method, count) = (args.method.unwrap_or(Method::Cpu), stack.layers.len());
     let bar = output::progress(count).with_message("blending");
-    let mut mixer = Mixer::new(method, count, stack.size, stack.modes(), || Gl::headless(args.context))?;
+    let mut mixer = Mixer::new(method, stack.outline(), || Gl::headless(args.context))?;
     let picture = mixer.stream(stack, &stack.at(args.time.unwrap_or(stack.still)), &|| bar.inc(1))?;
     drop(mixer);
     outputs.write_png(path, &files::png_with_alpha(picture))
@@ -116,8 +122,7 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
     let is_held = player::affordable(stack, memory) == stack.size;
     let gl = (args.method.is_none() && is_held).then(|| Gl::headless(args.context).ok()).flatten();
     let method = args.method.or(gl.as_deref().map(mixer::fastest)).unwrap_or(Method::Cpu);
-    let mut mixer =
-        Mixer::new(method, count, stack.size, stack.modes(), || gl.map_or_else(|| Gl::headless(args.context), Ok))?;
+    let mut mixer = Mixer::new(method, stack.outline(), || gl.map_or_else(|| Gl::headless(args.context), Ok))?;
     let mut photos = Vec::new();
     if is_held {
         let bar = output::progress(count).with_message("loading");

@@ -1,10 +1,9 @@
 //! Blending on the CPU. The result so far is kept in floats, in tiles that stay in a core's cache
 //! while a whole batch of photos is laid on them.
 
-use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::{Mode, Photo, Weight};
+use super::{Mode, Photo, Planes, Sample, Weight};
 
 /// Pixels in a tile, and in a run of it that is passed over if a photo is clear there.
 const TILE: usize = 2048;
@@ -39,13 +38,13 @@ struct Tile {
 }
 
 #[inline(always)]
-fn mixed(mode: Mode, below: f32, own: u8, [keep, plain, blended]: [f32; 3]) -> f32 {
-    let own = f32::from(own) * (1.0 / 255.0);
+fn mixed(mode: Mode, below: f32, own: impl Sample, [keep, plain, blended]: [f32; 3]) -> f32 {
+    let own = own.to_unit();
     keep * below + plain * own + blended * mode.blend(below, own)
 }
 
 #[inline(always)]
-fn lay_in(mode: Mode, tile: &mut Tile, colours: &[u8], alphas: Option<&[u8]>, opacity: f32) {
+fn lay_in<S: Sample>(mode: Mode, tile: &mut Tile, colours: &[S], alphas: Option<&[S]>, opacity: f32) {
     if let ([cover], None) = (tile.covers.as_mut_slice(), alphas) {
         let shares = cover.lay(opacity, mode);
         for (below, &own) in tile.colours.iter_mut().zip(colours) {
@@ -57,9 +56,9 @@ fn lay_in(mode: Mode, tile: &mut Tile, colours: &[u8], alphas: Option<&[u8]>, op
     let runs = tile.colours.chunks_mut(3 * RUN).zip(colours.chunks(3 * RUN));
     let mut shares = [[[0.0; 3]; RUN]; 3];
     for ((below, own), (covers, alphas)) in
-        runs.zip(tile.covers.chunks_mut(RUN).zip(alphas.unwrap_or(&[255; TILE]).chunks(RUN)))
+        runs.zip(tile.covers.chunks_mut(RUN).zip(alphas.unwrap_or(&[S::FULL; TILE]).chunks(RUN)))
     {
-        if alphas.iter().fold(0, |any, alpha| any | alpha) == 0 {
+        if alphas.iter().copied().fold(S::default(), Ord::max) == S::default() {
             continue;
         }
         // First each pixel's shares, once for each channel, so that the second loop is a plain vector one.
@@ -67,7 +66,7 @@ fn lay_in(mode: Mode, tile: &mut Tile, colours: &[u8], alphas: Option<&[u8]>, op
         for ((cover, &alpha), (keep, (plain, blended))) in
             covers.iter_mut().zip(alphas).zip(keep.iter_mut().zip(plain.iter_mut().zip(&mut *blended)))
         {
-            let [a, b, c] = cover.lay(opacity * (f32::from(alpha) * (1.0 / 255.0)), mode);
+            let [a, b, c] = cover.lay(opacity * alpha.to_unit(), mode);
             (*keep, *plain, *blended) = ([a; 3], [b; 3], [c; 3]);
         }
         let shares = keep.as_flattened().iter().zip(plain.as_flattened()).zip(blended.as_flattened());
@@ -77,9 +76,11 @@ fn lay_in(mode: Mode, tile: &mut Tile, colours: &[u8], alphas: Option<&[u8]>, op
     }
 }
 
-/// Compiled once for each mode, and that again for processors with AVX2.
+/// Lays a photo on the tile with this index. It is compiled for each depth and mode, and again for AVX2.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn lay(tile: &mut Tile, colours: &[u8], alphas: Option<&[u8]>, weight: Weight) {
+fn lay<S: Sample>(tile: &mut Tile, index: usize, photo: &Planes<S>, weight: Weight) {
+    let colours = &photo.colours[3 * index * TILE..];
+    let alphas = photo.alphas.as_ref().map(|alphas| &alphas[index * TILE..]);
     macro_rules! each {
         ($($mode:ident)*) => {
             match weight.mode {
@@ -116,21 +117,23 @@ impl Canvas {
     pub fn lay(&mut self, photos: &[Photo], weights: &[Weight]) {
         self.tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
             for (photo, &weight) in photos.iter().zip(weights).filter(|(_, weight)| weight.opacity > 0.0) {
-                let alphas = photo.alphas.as_ref().map(|alphas| &alphas[index * TILE..]);
-                lay(tile, &photo.colours[3 * index * TILE..], alphas, weight);
+                match photo {
+                    Photo::Eight(planes) => lay(tile, index, planes, weight),
+                    Photo::Sixteen(planes) => lay(tile, index, planes, weight),
+                }
             }
         });
     }
 
-    /// The result. With `over_black`, it is what a screen would show of it.
-    pub fn picture(&self, over_black: bool) -> RgbaImage {
-        let mut picture = RgbaImage::new(self.size[0], self.size[1]);
+    /// The result as RGBA, top row first. With `over_black`, it is what a screen would show of it.
+    pub fn samples<S: Sample>(&self, over_black: bool) -> Vec<S> {
+        let mut picture = vec![S::default(); 4 * self.size[0] as usize * self.size[1] as usize];
         picture.par_chunks_mut(4 * TILE).zip(&self.tiles).for_each(|(pixels, tile)| {
             let colours = tile.colours.as_chunks::<3>().0.iter().zip(tile.covers.iter().cycle());
             for (pixel, (&[r, g, b], cover)) in pixels.as_chunks_mut().0.iter_mut().zip(colours) {
                 let colour = glam::Vec3::new(r, g, b);
                 let colour = if over_black { (colour * cover.alpha).extend(1.0) } else { colour.extend(cover.alpha) };
-                *pixel = (colour * 255.0 + 0.5).to_array().map(|value| value as u8);
+                *pixel = colour.to_array().map(S::from_unit);
             }
         });
         picture

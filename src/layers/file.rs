@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::stack::{Layer, images_at};
-use super::{Fit, Mode, Options, Stack};
+use super::stack::Layer;
+use super::{Depth, Fit, Mode, Options, Stack, folder};
 use crate::finder::Finder;
 use crate::{Error, Result, files, limits};
 
@@ -61,7 +61,7 @@ fn later<T: Copy>(keys: &[(f32, T)], seconds: f32) -> Vec<(f32, T)> {
     keys.iter().map(|&(time, value)| (if keys.len() > 1 { time + seconds } else { time }, value)).collect()
 }
 
-pub fn read(path: &Path, options: Options) -> Result<Stack> {
+pub fn read(path: &Path, options: &Options) -> Result<Stack> {
     let text = files::read_text(path)?;
     let (file, mut layers, mut diagnostics): (File, Vec<Layer>, _) =
         (files::parse_toml(path, &text)?, Vec::new(), Vec::new());
@@ -80,7 +80,8 @@ pub fn read(path: &Path, options: Options) -> Result<Stack> {
         let (modes, opacities) = (modes.transpose()?.unwrap_or(vec![(0.0, mode)]), opacities.transpose()?);
         let place = files::folder_of(path).join(image.replace('\\', "/"));
         let place = if place.exists() { place } else { finder.find(image).map_or(place, |found| found.path) };
-        let images = images_at(&place, &mut diagnostics).map_err(|error| fault(entry.span(), error.to_string()))?;
+        let images = folder::images_in(&[place], options.output.as_deref(), &mut diagnostics)
+            .map_err(|error| fault(entry.span(), error.to_string()))?;
         Stack::check_count(layers.len() + images.len())?;
         for (index, path) in images.into_iter().enumerate() {
             let plain = [(0.0, options.opacity.filter(|_| !layers.is_empty()).unwrap_or(1.0))];
@@ -114,5 +115,5 @@ pub fn read(path: &Path, options: Options) -> Result<Stack> {
         options.size.or(file.size.map(Spanned::into_inner)).unwrap_or_default(),
         options.fit.or(file.fit).unwrap_or_default(),
     );
-    Ok(Stack { layers, size, fit, duration, still: 0.0, file: Some(path.to_owned()), diagnostics })
+    Ok(Stack { layers, size, fit, depth: Depth::Eight, duration, still: 0.0, file: Some(path.to_owned()), diagnostics })
 }

@@ -2,14 +2,17 @@
 
 mod canvas;
 mod file;
+mod folder;
 mod mode;
 mod photo;
+mod read;
 mod stack;
+mod survey;
 
 pub use canvas::Canvas;
 pub use mode::Mode;
-pub use photo::{Fit, Photo};
-pub use stack::{Options, Stack, Weight};
+pub use photo::{Depth, Fit, Photo, Planes, Sample};
+pub use stack::{Options, Outline, Stack, Weight};
 
 /// The ways to blend a stack.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize)]

@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{U8x3, U8x4};
+use fast_image_resize::pixels::{U8x3, U8x4, U16x3, U16x4};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
-use image::metadata::Orientation;
-use image::{DynamicImage, RgbaImage};
+use image::DynamicImage;
 
-use crate::texture::Picture;
-use crate::{Error, Result, files};
+use super::read;
+use crate::Result;
 
 /// What is done with an image of another shape than the canvas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize)]
@@ -32,97 +31,195 @@ impl TryFrom<String> for Fit {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Photo {
-    /// Red, green and blue, top row first.
-    pub colours: Vec<u8>,
-    /// `None` if it is opaque.
-    pub alphas: Option<Vec<u8>>,
-}
-
-fn with_picture<T>(path: &Path, read: impl FnOnce(Picture) -> std::result::Result<T, String>) -> Result<T> {
-    Picture::open(&files::read(path)?, &files::suffix(path)).and_then(read).map_err(|cause| Error::content(path, cause))
-}
-
-/// The size at which the image at `path` is meant to be seen.
-pub fn upright_size(path: &Path) -> Result<[u32; 2]> {
-    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-    with_picture(path, |Picture { size: [width, height], orientation, .. }| {
-        let is_on_its_side = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
-        Ok(if is_on_its_side { [height, width] } else { [width, height] })
-    })
-}
-
-fn resized<P: PixelTrait>(pixels: Vec<u8>, from: [u32; 2], to: [u32; 2], fit: Fit) -> Vec<u8> {
-    if from == to {
-        return pixels;
+impl Fit {
+    /// The factor by which an image of the size `from` is scaled. If it is stretched, this is the smaller of the two.
+    pub fn zoom(self, from: [u32; 2], canvas: [u32; 2]) -> f64 {
+        let across = f64::from(canvas[0]) / f64::from(from[0]);
+        let down = f64::from(canvas[1]) / f64::from(from[1]);
+        if self == Self::Cover { across.max(down) } else { across.min(down) }
     }
-    let mut smaller = vec![0; to[0] as usize * to[1] as usize * size_of::<P>()];
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-    let options = if fit == Fit::Cover { options.fit_into_destination(None) } else { options };
-    let source = TypedImageRef::<P>::from_buffer(from[0], from[1], &pixels).expect("the pixels have this size");
-    let mut target = TypedImage::<P>::from_buffer(to[0], to[1], &mut smaller).expect("the buffer has this size");
-    Resizer::new().resize_typed(&source, &mut target, &options).expect("the crop lies within the image");
-    smaller
+}
+
+/// The bits of each channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Eight,
+    Sixteen,
+}
+
+impl Depth {
+    /// The bytes of one channel of one pixel.
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Eight => 1,
+            Self::Sixteen => 2,
+        }
+    }
+}
+
+/// One channel of one pixel, in 8 or 16 bits.
+pub trait Sample: image::Primitive + bytemuck::Pod + Default + Ord + Send + Sync {
+    /// The value that stands for 1.
+    const FULL: Self;
+    /// The resizer's pixel of three such channels.
+    type Rgb: PixelTrait;
+    /// The resizer's pixel of four.
+    type Rgba: PixelTrait;
+
+    /// The value from 0 to 1 that it stands for.
+    fn to_unit(self) -> f32;
+    /// The sample that is nearest to a value from 0 to 1.
+    fn from_unit(value: f32) -> Self;
+}
+
+impl Sample for u8 {
+    const FULL: Self = Self::MAX;
+    type Rgb = U8x3;
+    type Rgba = U8x4;
+
+    #[inline(always)]
+    fn to_unit(self) -> f32 {
+        f32::from(self) * (1.0 / 255.0)
+    }
+
+    #[inline(always)]
+    fn from_unit(value: f32) -> Self {
+        (value * 255.0 + 0.5) as Self
+    }
+}
+
+impl Sample for u16 {
+    const FULL: Self = Self::MAX;
+    type Rgb = U16x3;
+    type Rgba = U16x4;
+
+    #[inline(always)]
+    fn to_unit(self) -> f32 {
+        f32::from(self) / 65_535.0
+    }
+
+    #[inline(always)]
+    fn from_unit(value: f32) -> Self {
+        (value * 65_535.0 + 0.5) as Self
+    }
+}
+
+/// A photo's samples, top row first.
+#[derive(Clone, Default)]
+pub struct Planes<S> {
+    /// Red, green and blue.
+    pub colours: Vec<S>,
+    /// `None` if it is opaque.
+    pub alphas: Option<Vec<S>>,
+}
+
+/// An image in sRGB, at the depth of its file.
+#[derive(Clone)]
+pub enum Photo {
+    Eight(Planes<u8>),
+    Sixteen(Planes<u16>),
+}
+
+impl Default for Photo {
+    fn default() -> Self {
+        Self::Eight(Planes::default())
+    }
 }
 
 impl Photo {
     /// Replaces it by the image at `path`, keeping its memory where it can.
     pub fn load(&mut self, path: &Path, size: [u32; 2], fit: Fit) -> Result<()> {
-        let spare = std::mem::take(&mut self.colours);
-        let upright = with_picture(path, |picture| {
-            let orientation = picture.orientation;
-            picture.decode(spare).map(|mut decoded| {
-                decoded.apply_orientation(orientation);
-                decoded
-            })
-        })?;
-        *self = Self::fitted(upright, size, fit);
+        let spare = match std::mem::take(self) {
+            Self::Eight(planes) => planes.colours,
+            Self::Sixteen(_) => Vec::new(),
+        };
+        *self = Self::fitted(read::upright_srgb(path, spare)?, size, fit);
         Ok(())
     }
 
     pub fn fitted(image: DynamicImage, size: [u32; 2], fit: Fit) -> Self {
         let from = [image.width(), image.height()];
-        let zoom = (f64::from(size[0]) / f64::from(from[0])).min(f64::from(size[1]) / f64::from(from[1]));
-        let inner =
-            if fit == Fit::Contain { from.map(|side| ((f64::from(side) * zoom).round() as u32).max(1)) } else { size };
-        let photo = if image.color().has_alpha() {
-            let pixels = resized::<U8x4>(image.into_rgba8().into_raw(), from, inner, fit);
-            let (pixels, mut colours) = (pixels.as_chunks::<4>().0, vec![[0; 3]; pixels.len() / 4]);
-            colours.iter_mut().zip(pixels).for_each(|(colour, &[r, g, b, _])| *colour = [r, g, b]);
-            let alphas =
-                pixels.iter().any(|pixel| pixel[3] < 255).then(|| pixels.iter().map(|pixel| pixel[3]).collect());
-            Self { colours: colours.into_flattened(), alphas }
+        let has_alpha = image.color().has_alpha();
+        if image.color().bytes_per_pixel() == image.color().channel_count() {
+            let samples = if has_alpha { image.into_rgba8().into_raw() } else { image.into_rgb8().into_raw() };
+            Self::Eight(Planes::fitted(samples, has_alpha, from, size, fit))
         } else {
-            Self { colours: resized::<U8x3>(image.into_rgb8().into_raw(), from, inner, fit), alphas: None }
+            let samples = if has_alpha { image.into_rgba16().into_raw() } else { image.into_rgb16().into_raw() };
+            Self::Sixteen(Planes::fitted(samples, has_alpha, from, size, fit))
+        }
+    }
+
+    /// Its four channels together, as GL takes them.
+    pub fn rgba<T: Sample>(&self) -> Vec<[T; 4]> {
+        match self {
+            Self::Eight(planes) => planes.rgba(),
+            Self::Sixteen(planes) => planes.rgba(),
+        }
+    }
+}
+
+/// Scales `samples`, which are pixels of the type `P`.
+fn resized<S: Sample, P: PixelTrait>(samples: Vec<S>, from: [u32; 2], to: [u32; 2], fit: Fit) -> Vec<S> {
+    if from == to {
+        return samples;
+    }
+    let mut scaled = vec![S::default(); to[0] as usize * to[1] as usize * size_of::<P>() / size_of::<S>()];
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
+    let options = if fit == Fit::Cover { options.fit_into_destination(None) } else { options };
+    let source = TypedImageRef::<P>::from_buffer(from[0], from[1], bytemuck::cast_slice(&samples))
+        .expect("the pixels have this size");
+    let mut target = TypedImage::<P>::from_buffer(to[0], to[1], bytemuck::cast_slice_mut(&mut scaled))
+        .expect("the buffer has this size");
+    Resizer::new().resize_typed(&source, &mut target, &options).expect("the crop lies within the image");
+    scaled
+}
+
+impl<S: Sample> Planes<S> {
+    /// Fits RGB or RGBA `samples` of the size `from` to a canvas.
+    fn fitted(samples: Vec<S>, has_alpha: bool, from: [u32; 2], size: [u32; 2], fit: Fit) -> Self {
+        let zoomed = from.map(|side| ((f64::from(side) * fit.zoom(from, size)).round() as u32).max(1));
+        let inner = if fit == Fit::Contain { zoomed } else { size };
+        let planes = if has_alpha {
+            Self::split(resized::<S, S::Rgba>(samples, from, inner, fit).as_chunks().0)
+        } else {
+            Self { colours: resized::<S, S::Rgb>(samples, from, inner, fit), alphas: None }
         };
-        if inner == size { photo } else { photo.centred(inner, size) }
+        if inner == size { planes } else { planes.centred(inner, size) }
+    }
+
+    fn split(pixels: &[[S; 4]]) -> Self {
+        let colours: Vec<_> = pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+        let is_opaque = pixels.iter().all(|pixel| pixel[3] == S::FULL);
+        let alphas = (!is_opaque).then(|| pixels.iter().map(|pixel| pixel[3]).collect());
+        Self { colours: colours.into_flattened(), alphas }
     }
 
     /// The photo, which has the size `inner`, in the middle of a clear one.
     fn centred(&self, inner: [u32; 2], size: [u32; 2]) -> Self {
-        let ([width, height], [outer_width, outer_height]) =
-            (inner.map(|side| side as usize), size.map(|side| side as usize));
-        let (mut colours, mut alphas) = (vec![0; 3 * outer_width * outer_height], vec![0; outer_width * outer_height]);
+        let [width, height] = inner.map(|side| side as usize);
+        let [outer_width, outer_height] = size.map(|side| side as usize);
+        let mut colours = vec![S::default(); 3 * outer_width * outer_height];
+        let mut alphas = vec![S::default(); outer_width * outer_height];
         for row in 0..height {
             let first = (row + (outer_height - height) / 2) * outer_width + (outer_width - width) / 2;
             colours[3 * first..][..3 * width].copy_from_slice(&self.colours[3 * row * width..][..3 * width]);
             match &self.alphas {
                 Some(own) => alphas[first..][..width].copy_from_slice(&own[row * width..][..width]),
-                None => alphas[first..][..width].fill(255),
+                None => alphas[first..][..width].fill(S::FULL),
             }
         }
         Self { colours, alphas: Some(alphas) }
     }
 
-    /// Its four channels together, as GL takes them.
-    pub fn rgba(&self, [width, height]: [u32; 2]) -> RgbaImage {
-        let mut picture = RgbaImage::new(width, height);
-        for (index, (pixel, &[r, g, b])) in
-            picture.as_chunks_mut().0.iter_mut().zip(self.colours.as_chunks().0).enumerate()
-        {
-            *pixel = [r, g, b, self.alphas.as_ref().map_or(255, |alphas| alphas[index])];
-        }
-        picture
+    fn rgba<T: Sample>(&self) -> Vec<[T; 4]> {
+        let pixel = |(index, &[r, g, b]): (usize, &[S; 3])| {
+            let own = [r, g, b, self.alphas.as_ref().map_or(S::FULL, |alphas| alphas[index])];
+            if size_of::<S>() == size_of::<T>() {
+                bytemuck::cast(own)
+            } else {
+                own.map(|sample| T::from_unit(sample.to_unit()))
+            }
+        };
+        self.colours.as_chunks().0.iter().enumerate().map(pixel).collect()
     }
 }

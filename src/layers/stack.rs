@@ -1,19 +1,16 @@
 //! Which images are stacked, and each one's mode and opacity over time.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::FloatExt;
 use rayon::prelude::*;
 
-use super::{Fit, Mode, Photo, file, photo};
+use super::survey::Survey;
+use super::{Depth, Fit, Mode, Photo, file, folder};
 use crate::diagnostic::Diagnostic;
 use crate::{Error, Result, files, limits};
-
-const READABLE: [&str; 8] = ["png", "jpg", "jpeg", "jpe", "jfif", "tga", "bmp", "exr"];
-/// Images that we cannot read. Leaving them out without a word would give a wrong picture.
-const UNREADABLE: [&str; 15] =
-    ["webp", "heic", "heif", "avif", "jxl", "tif", "tiff", "gif", "psd", "dds", "dng", "cr2", "cr3", "nef", "arw"];
 
 /// How one layer is laid on, at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,13 +40,26 @@ impl Layer {
 }
 
 /// What the command line says. A layer file's own settings come second to these.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub mode: Option<Mode>,
     /// Of each layer above the first.
     pub opacity: Option<f32>,
     pub size: Option<[u32; 2]>,
     pub fit: Option<Fit>,
+    /// Where the result will be written.
+    pub output: Option<PathBuf>,
+}
+
+/// All that a method must know of a stack before it sees the photos.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    /// The number of layers.
+    pub count: usize,
+    pub size: [u32; 2],
+    pub depth: Depth,
+    /// The modes that occur at any time.
+    pub modes: Vec<Mode>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +68,8 @@ pub struct Stack {
     pub layers: Vec<Layer>,
     pub size: [u32; 2],
     pub fit: Fit,
+    /// The depth of the deepest photo, which the result gets too.
+    pub depth: Depth,
     /// Seconds.
     pub duration: f32,
     /// The moment that a still shows, unless another is asked for.
@@ -67,42 +79,15 @@ pub struct Stack {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// `path` itself, or the images in that folder in natural order.
-pub(super) fn images_at(path: &Path, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>> {
-    let failed = |source| Error::Read { path: path.to_owned(), source };
-    if !path.metadata().map_err(failed)?.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let entries = std::fs::read_dir(path).map_err(failed)?.map(|entry| entry.map(|entry| entry.path()));
-    let mut paths = entries.collect::<std::io::Result<Vec<_>>>().map_err(failed)?;
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    paths.retain(|path| !name(path).starts_with('.') && !path.is_dir());
-    paths.sort_by(|a, b| alphanumeric_sort::compare_str(name(a), name(b)).then(a.cmp(b)));
-    let among = |suffixes: &[&str], path: &Path| suffixes.contains(&files::suffix(path).as_str());
-    if let [first, more @ ..] = &paths.iter().filter(|path| among(&UNREADABLE, path)).collect::<Vec<_>>()[..] {
-        let others = if more.is_empty() { String::new() } else { format!(", and {} more such files", more.len()) };
-        let warning = Diagnostic::warning("left-out", format!("left out {}{others}", first.display()));
-        diagnostics.push(warning.help("layers are PNG, JPEG, TGA or BMP files"));
-    }
-    paths.retain(|path| among(&READABLE, path));
-    if paths.is_empty() {
-        Err(Error::content(path, "the folder holds no PNG, JPEG, TGA or BMP image"))
-    } else {
-        Ok(paths)
-    }
-}
-
 impl Stack {
     /// The stack of images and folders, or of one layer file.
     pub fn open(inputs: &[PathBuf], options: Options) -> Result<Self> {
         let mut stack = match inputs.iter().find(|input| files::suffix(input) == "toml") {
-            Some(path) if inputs.len() == 1 => file::read(path, options)?,
+            Some(path) if inputs.len() == 1 => file::read(path, &options)?,
             Some(path) => return Err(Error::Request(format!("{} must be the only input", path.display()))),
-            None => Self::building_up(inputs, options)?,
+            None => Self::building_up(inputs, &options)?,
         };
-        if stack.size == [0; 2] {
-            stack.size = photo::upright_size(&stack.layers[0].path).map_err(|error| stack.blame(error))?;
-        }
+        stack.survey().map_err(|error| stack.blame(error))?;
         if u64::from(stack.size[0]) * u64::from(stack.size[1]) > limits::CANVAS_PIXELS {
             let ([width, height], limit) = (stack.size, limits::CANVAS_PIXELS >> 20);
             return Err(Error::Request(format!(
@@ -112,13 +97,25 @@ impl Stack {
         Ok(stack)
     }
 
-    /// Images with no layer file fade in one after another, and the still is the end of that.
-    fn building_up(inputs: &[PathBuf], options: Options) -> Result<Self> {
-        let (mut paths, mut diagnostics) = (Vec::new(), Vec::new());
-        for input in inputs {
-            paths.extend(images_at(input, &mut diagnostics)?);
-            Self::check_count(paths.len())?;
+    /// Takes the depth from the images' headers, and the size too unless one was chosen.
+    fn survey(&mut self) -> Result<()> {
+        let paths: Vec<_> = self.layers.iter().map(|layer| layer.path.as_path()).collect();
+        let survey = Survey::of(&paths)?;
+        let is_size_chosen = self.size != [0; 2];
+        if !is_size_chosen {
+            let refusal = || Error::Request("the images come through pipes, so give a --size".into());
+            self.size = survey.first_size().ok_or_else(refusal)?;
         }
+        self.depth = survey.depth();
+        self.diagnostics.extend(survey.size_findings(self.size, self.fit, is_size_chosen));
+        self.diagnostics.extend(survey.colour_findings());
+        Ok(())
+    }
+
+    /// Images with no layer file fade in one after another, and the still is the end of that.
+    fn building_up(inputs: &[PathBuf], options: &Options) -> Result<Self> {
+        let mut diagnostics = Vec::new();
+        let paths = folder::images_in(inputs, options.output.as_deref(), &mut diagnostics)?;
         let is_natural = inputs.is_sorted_by(|a, b| alphanumeric_sort::compare_path(a, b).is_le());
         if inputs.len() > 2 && inputs.is_sorted() && !is_natural {
             let note = Diagnostic::note("order", "the files are stacked as they were given, with 10 below 2");
@@ -134,12 +131,16 @@ impl Stack {
             }
         };
         let duration = paths.len() as f32 * step + 1.0;
-        let (layers, size, fit) = (
-            paths.into_iter().enumerate().map(layer).collect(),
-            options.size.unwrap_or_default(),
-            options.fit.unwrap_or_default(),
-        );
-        Ok(Self { layers, size, fit, duration, still: duration, file: None, diagnostics })
+        Ok(Self {
+            layers: paths.into_iter().enumerate().map(layer).collect(),
+            size: options.size.unwrap_or_default(),
+            fit: options.fit.unwrap_or_default(),
+            depth: Depth::Eight,
+            duration,
+            still: duration,
+            file: None,
+            diagnostics,
+        })
     }
 
     pub(super) fn check_count(count: usize) -> Result<()> {
@@ -159,10 +160,9 @@ impl Stack {
         self.layers.iter().map(|layer| layer.at(time)).collect()
     }
 
-    /// The modes that occur at any time.
-    pub fn modes(&self) -> Vec<Mode> {
-        let all = self.layers.iter().flat_map(|layer| &layer.modes).map(|&(_, mode)| mode);
-        all.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    pub fn outline(&self) -> Outline {
+        let modes: BTreeSet<_> = self.layers.iter().flat_map(|layer| &layer.modes).map(|&(_, mode)| mode).collect();
+        Outline { count: self.layers.len(), size: self.size, depth: self.depth, modes: modes.into_iter().collect() }
     }
 
     /// Decodes the `layers` into `photos` at `size`, on all cores. `loaded` is told of each.

@@ -5,11 +5,11 @@ mod tests;
 
 use std::rc::Rc;
 
-use image::RgbaImage;
+use image::{DynamicImage, ImageBuffer, Pixel};
 
 use crate::driver::Driver;
 use crate::gl::{Chunk, Compositor, Gl, Precision, Target};
-use crate::layers::{Canvas, Method, Mode, Photo, Stack, Weight};
+use crate::layers::{Canvas, Depth, Method, Outline, Photo, Stack, Weight};
 use crate::{Error, Result, glsl};
 
 /// The bytes of decoded photos that are in memory at once, while a stack streams through.
@@ -20,6 +20,7 @@ const ARRAY_BYTES: usize = 1000 << 20;
 /// A method that is ready to blend a stack of one size and length.
 pub struct Mixer {
     size: [u32; 2],
+    depth: Depth,
     engine: Engine,
 }
 
@@ -47,8 +48,9 @@ pub fn fastest(gl: &Gl) -> Method {
     if gl.info.is_software() || gl.info.driver.samplers.is_none() { Method::Cpu } else { Method::Array }
 }
 
-/// How many of `count` layers `method` takes in a pass on `driver`, or why it cannot blend them.
-pub fn run_length(method: Method, count: usize, size: [u32; 2], driver: &Driver) -> std::result::Result<usize, String> {
+/// How many of a stack's layers `method` takes in a pass on `driver`, or why it cannot blend them.
+pub fn run_length(method: Method, outline: &Outline, driver: &Driver) -> std::result::Result<usize, String> {
+    let Outline { count, size, depth, .. } = *outline;
     let samplers = || driver.samplers.ok_or("it needs OpenGL 3.3 or OpenGL ES 3.0");
     Ok(match method {
         Method::Cpu => count,
@@ -57,41 +59,36 @@ pub fn run_length(method: Method, count: usize, size: [u32; 2], driver: &Driver)
         // One sampler reads the result so far.
         Method::Passes => samplers()? - 1,
         Method::Array => {
-            let fitting = ARRAY_BYTES / (4 * size[0] as usize * size[1] as usize);
+            let fitting = ARRAY_BYTES / (4 * depth.bytes() * size[0] as usize * size[1] as usize);
             samplers().map(|_| fitting.clamp(1, glsl::layers::MOST).min(driver.array_layers as usize))?
         }
     })
 }
 
 impl Mixer {
-    /// For `count` layers in these `modes`. `gl` is asked only by the methods that need it.
-    pub fn new(
-        method: Method,
-        count: usize,
-        size: [u32; 2],
-        modes: Vec<Mode>,
-        gl: impl FnOnce() -> Result<Rc<Gl>>,
-    ) -> Result<Self> {
+    /// `gl` is asked only by the methods that need it.
+    pub fn new(method: Method, outline: Outline, gl: impl FnOnce() -> Result<Rc<Gl>>) -> Result<Self> {
+        let Outline { count, size, depth, .. } = outline;
         if method == Method::Cpu {
-            return Ok(Self { size, engine: Engine::Cpu(Canvas::new(size)) });
+            return Ok(Self { size, depth, engine: Engine::Cpu(Canvas::new(size)) });
         }
         let gl = gl()?;
-        let run = run_length(method, count, size, &gl.info.driver).map_err(|cause| {
+        let run = run_length(method, &outline, &gl.info.driver).map_err(|cause| {
             Error::platform(
                 format!("the method `{method}` cannot blend {count} layers: {cause}"),
                 "Leave out --method.",
             )
         })?;
-        let (compositor, target) =
-            (Compositor::new(&gl, size, modes).map_err(refused)?, Target::new(&gl, size, Precision::Picture(0))?);
+        let target = Target::new(&gl, size, Precision::Picture(0))?;
+        let compositor = Compositor::new(&gl, outline).map_err(refused)?;
         let passes = Passes { compositor, target, is_array: method == Method::Array, run, chunks: Vec::new() };
-        Ok(Self { size, engine: Engine::Gl(Box::new(passes)) })
+        Ok(Self { size, depth, engine: Engine::Gl(Box::new(passes)) })
     }
 
     /// Blends `stack` while it is decoded, so that memory does not grow with its length.
-    pub fn stream(&mut self, stack: &Stack, weights: &[Weight], loaded: &(dyn Fn() + Sync)) -> Result<RgbaImage> {
+    pub fn stream(&mut self, stack: &Stack, weights: &[Weight], loaded: &(dyn Fn() + Sync)) -> Result<DynamicImage> {
         let (size, count, mut photos) = (self.size, weights.len(), Vec::new());
-        let batch = (BATCH_BYTES / (3 * size[0] as usize * size[1] as usize)).clamp(2, 64);
+        let batch = (BATCH_BYTES / (3 * self.depth.bytes() * size[0] as usize * size[1] as usize)).clamp(2, 64);
         let mut each_batch = |layers: std::ops::Range<usize>, take: &mut dyn FnMut(usize, &[Photo])| {
             layers.clone().step_by(batch).try_for_each(|first| {
                 stack
@@ -113,7 +110,8 @@ impl Mixer {
                             .zip(photos)
                             .for_each(|(index, photo)| compositor.upload(&chunk, index, photo));
                     })?;
-                    let target = (start + chunk.count == count).then_some((&*target, false));
+                    let is_last = start + chunk.count == count;
+                    let target = (is_last && self.depth == Depth::Eight).then_some((&*target, false));
                     compositor.lay(&chunk, &weights[start..], start == 0, target).map_err(refused)?;
                 }
             }
@@ -121,7 +119,8 @@ impl Mixer {
         Ok(self.picture())
     }
 
-    /// Blends `photos`, which must be the same ones each time, and waits for the end of it.
+    /// Blends `photos`, which must be the same ones each time, and waits for the end of it. The result is for the
+    /// screen if it is `over_black`, and otherwise for [`Self::picture`].
     pub fn mix(&mut self, photos: &[Photo], weights: &[Weight], over_black: bool) -> Result<()> {
         let Passes { compositor, target, is_array, run, chunks } = match &mut self.engine {
             Engine::Gl(passes) => &mut **passes,
@@ -136,8 +135,10 @@ impl Mixer {
             photos.iter().enumerate().for_each(|(index, photo)| compositor.upload(&chunk, index, photo));
             chunks.push(chunk);
         }
+        // The target has 8 bits, so a deeper picture is read from the compositor's floats instead.
+        let uses_target = over_black || self.depth == Depth::Eight;
         for (index, (chunk, weights)) in chunks.iter().zip(weights.chunks(*run)).enumerate() {
-            let target = (index + 1 == chunks.len()).then_some((&*target, over_black));
+            let target = (uses_target && index + 1 == chunks.len()).then_some((&*target, over_black));
             compositor.lay(chunk, weights, index == 0, target).map_err(refused)?;
         }
         target.gl().finish();
@@ -159,12 +160,20 @@ impl Mixer {
         if let Engine::Gl(passes) = &self.engine { passes.chunks.len() } else { 0 }
     }
 
-    /// The last result.
-    pub fn picture(&self) -> RgbaImage {
-        match &self.engine {
-            Engine::Cpu(canvas) => canvas.picture(false),
-            Engine::Gl(passes) => passes.target.read(),
+    /// The last result, as RGBA at the stack's depth.
+    pub fn picture(&self) -> DynamicImage {
+        match (&self.engine, self.depth) {
+            (Engine::Cpu(canvas), Depth::Eight) => DynamicImage::ImageRgba8(self.image(canvas.samples(false))),
+            (Engine::Cpu(canvas), Depth::Sixteen) => DynamicImage::ImageRgba16(self.image(canvas.samples(false))),
+            (Engine::Gl(passes), Depth::Eight) => passes.target.read().into(),
+            (Engine::Gl(passes), Depth::Sixteen) => {
+                DynamicImage::ImageRgba16(self.image(passes.compositor.read_deep()))
+            }
         }
+    }
+
+    fn image<P: Pixel>(&self, samples: Vec<P::Subpixel>) -> ImageBuffer<P, Vec<P::Subpixel>> {
+        ImageBuffer::from_raw(self.size[0], self.size[1], samples).expect("a result has the size of the canvas")
     }
 
     /// The last result, if it is on the GPU.
@@ -175,7 +184,7 @@ impl Mixer {
     /// Puts the last result into `target` over black, unless it is on the GPU already.
     pub fn upload(&self, target: &Target) {
         if let Engine::Cpu(canvas) = &self.engine {
-            target.write(canvas.picture(true));
+            target.write(self.image(canvas.samples(true)));
         }
     }
 }

@@ -5,6 +5,7 @@ use clap::ValueEnum;
 
 use super::*;
 use crate::driver::Flavour;
+use crate::layers::{Mode, Planes};
 
 const SIZE: [u32; 2] = [67, 33];
 
@@ -31,13 +32,24 @@ fn blend(mode: Mode, b: f64, s: f64) -> f64 {
     }
 }
 
-/// One channel of one pixel, and its alpha.
+/// One channel of one pixel of `photo`, and its alpha, from 0 to 1.
+fn stored(photo: &Photo, value: usize) -> [f64; 2] {
+    fn of<S: Copy + Into<f64>>(planes: &Planes<S>, value: usize, full: f64) -> [f64; 2] {
+        let alpha = planes.alphas.as_ref().map_or(full, |alphas| alphas[value / 3].into());
+        [planes.colours[value].into() / full, alpha / full]
+    }
+    match photo {
+        Photo::Eight(planes) => of(planes, value, 255.0),
+        Photo::Sixteen(planes) => of(planes, value, 65_535.0),
+    }
+}
+
+/// One channel of one pixel of the result, and its alpha, from 0 to 1.
 fn expected(photos: &[Photo], weights: &[Weight], value: usize) -> [f64; 2] {
     let (mut colour, mut alpha, mut total) = (0.0, 0.0, 0.0);
     for (photo, weight) in photos.iter().zip(weights) {
-        let own = f64::from(photo.colours[value]) / 255.0;
-        let cover = f64::from(weight.opacity)
-            * photo.alphas.as_ref().map_or(1.0, |alphas| f64::from(alphas[value / 3]) / 255.0);
+        let [own, own_alpha] = stored(photo, value);
+        let cover = f64::from(weight.opacity) * own_alpha;
         if cover > 0.0 {
             let (source, joined) =
                 ((1.0 - alpha) * own + alpha * blend(weight.mode, colour, own), cover + alpha * (1.0 - cover));
@@ -46,32 +58,36 @@ fn expected(photos: &[Photo], weights: &[Weight], value: usize) -> [f64; 2] {
             (alpha, total) = (joined, total + cover);
         }
     }
-    [colour, alpha].map(|share| share * 255.0)
+    [colour, alpha]
 }
 
 /// Random photos. Where they have alpha, every third is opaque, and pixels are often clear or solid.
 fn photos(count: usize, size: [u32; 2], has_alpha: bool, rng: &mut fastrand::Rng) -> Vec<Photo> {
     let pixels = (size[0] * size[1]) as usize;
-    let photo = |index: usize| Photo {
+    let photo = |index: usize| Planes {
         colours: (0..3 * pixels).map(|_| rng.u8(..)).collect(),
         alphas: (has_alpha && index % 3 != 2)
             .then(|| (0..pixels).map(|_| rng.i32(-60..320).clamp(0, 255) as u8).collect()),
     };
-    (0..count).map(photo).collect()
+    (0..count).map(photo).map(Photo::Eight).collect()
 }
 
 #[track_caller]
 fn hold(gl: &Rc<Gl>, method: Method, size: [u32; 2], photos: &[Photo], weights: &[Weight]) {
     let modes = weights.iter().map(|weight| weight.mode).collect::<std::collections::BTreeSet<_>>();
-    let mut mixer = Mixer::new(method, photos.len(), size, modes.iter().copied().collect(), || Ok(gl.clone())).unwrap();
+    let is_deep = photos.iter().any(|photo| matches!(photo, Photo::Sixteen(_)));
+    let depth = if is_deep { Depth::Sixteen } else { Depth::Eight };
+    let full = if is_deep { 65_535.0 } else { 255.0 };
+    let outline = Outline { count: photos.len(), size, depth, modes: modes.iter().copied().collect() };
+    let mut mixer = Mixer::new(method, outline, || Ok(gl.clone())).unwrap();
     // Twice, since an animation reuses all that the first frame has left.
     (0..2).for_each(|_| mixer.mix(photos, weights, false).unwrap());
-    for (index, pixel) in mixer.picture().pixels().enumerate() {
+    for (index, pixel) in mixer.picture().into_rgba32f().pixels().enumerate() {
+        let pixel = pixel.0.map(|value| (f64::from(value) * full).round());
         for channel in 0..3 {
-            let [colour, alpha] = expected(photos, weights, 3 * index + channel);
+            let [colour, alpha] = expected(photos, weights, 3 * index + channel).map(|value| value * full);
             // Half a step for rounding, and as much again for floats. So any two methods are within 2.
-            let is_near =
-                (f64::from(pixel[channel]) - colour).abs() <= 1.0 && (f64::from(pixel[3]) - alpha).abs() <= 1.0;
+            let is_near = (pixel[channel] - colour).abs() <= 1.0 && (pixel[3] - alpha).abs() <= 1.0;
             assert!(
                 is_near,
                 "{method}, {} layers of {modes:?}: {pixel:?} is not {colour}, {alpha} in channel {channel}",
@@ -123,6 +139,28 @@ fn mixed_modes_hold_on_both_sides_of_each_limit() {
         for (method, counts) in cases {
             counts.into_iter().for_each(|count| hold(&gl, method, [5, 3], &photos[..count], &weights(count)));
         }
-        assert!(Mixer::new(Method::Units, samplers + 1, [5, 3], modes.into(), || Ok(gl.clone())).is_err());
+        let too_long = Outline { count: samplers + 1, size: [5, 3], depth: Depth::Eight, modes: modes.into() };
+        assert!(Mixer::new(Method::Units, too_long, || Ok(gl.clone())).is_err());
+    }
+}
+
+#[test]
+fn every_method_keeps_16_bits_among_photos_of_8() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let size = [9, 5];
+    let mut photos = photos(116, size, true, &mut rng);
+    for (index, photo) in photos.iter_mut().enumerate().filter(|(index, _)| index % 4 != 1) {
+        let colours = (0..3 * 45).map(|_| rng.u16(..)).collect();
+        let alphas = (index % 2 == 0).then(|| (0..45).map(|_| rng.u16(..)).collect());
+        *photo = Photo::Sixteen(Planes { colours, alphas });
+    }
+    let modes = [Mode::Average, Mode::Multiply, Mode::Screen, Mode::Average];
+    let weights: Vec<_> = (0..116).map(|_| Weight { mode: modes[rng.usize(..4)], opacity: rng.f32() / 4.0 }).collect();
+    for flavour in [Flavour::Compat, Flavour::Core, Flavour::Gles] {
+        let gl = Gl::headless(Some(flavour)).unwrap();
+        for &method in Method::value_variants() {
+            let count = if method == Method::Units { 5 } else { 116 };
+            hold(&gl, method, size, &photos[..count], &weights[..count]);
+        }
     }
 }

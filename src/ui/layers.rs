@@ -15,7 +15,7 @@ pub fn show(ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) -> Rect {
         ui.label(RichText::new(format!("{} layers, {own_width}×{own_height}", player.stack.layers.len())).strong().size(17.0));
         if player.size != player.stack.size {
             let budget = player.request.memory >> 20;
-            ui.colored_label(ACCENT, format!("Scaled down to {width}×{height}, to keep within {budget} MB. --memory allows more, and -o writes the full size."));
+            ui.colored_label(ACCENT, format!("Scaled down to {width}×{height}, to keep within {budget} MB. --memory allows more, and P saves the full size."));
         }
         player.stack.diagnostics.iter().for_each(|finding| widgets::finding(ui, finding));
         player.failure.iter().for_each(|failure| drop(ui.colored_label(BAD, failure)));

@@ -20,14 +20,13 @@ fn a_folder_is_stacked_in_natural_order_without_its_stray_files() {
     [("in/IMG_10.PNG", 30), ("in/img_2.png", 60), ("in/img_1.png", 120)]
         .into_iter()
         .for_each(|(name, grey)| plain(&folder, name, [grey, 0, 0, 255]));
-    ["in/Thumbs.db", "in/._img_3.png", "in/notes.txt", "in/more/img_11.png", "in/img_12.heic"]
+    ["in/Thumbs.db", "in/._img_3.png", "in/notes.txt", "in/more/img_11.png"]
         .into_iter()
         .for_each(|name| folder.write(name, "stray"));
     assert_eq!(blended(&folder, "in")[(0, 0)].0, [70, 0, 0, 255]);
     assert_eq!(blended(&folder, "in --blend normal")[(0, 0)].0, [30, 0, 0, 255]);
     assert_eq!(blended(&folder, "in --blend Normal --opacity 0.5 --method passes")[(0, 0)].0, [60, 0, 0, 255]);
     assert_eq!(blended(&folder, "in/IMG_10.PNG in/img_1.png --blend normal")[(0, 0)].0, [120, 0, 0, 255]);
-    assert!(folder.run("layers in -o out.png").err.contains("img_12.heic"));
     folder.fails("layers in -o in/img_2.png", &["img_2.png is one of the layers"]);
 }
 
@@ -60,6 +59,59 @@ fn photos_stand_upright_and_are_fitted_to_the_first() {
     let alphas = ["contain", "cover", "stretch"]
         .map(|fit| blended(&folder, &format!("wide.jpg --size 20x20 --fit {fit}"))[(0, 0)][3]);
     assert_eq!(alphas, [0, 255, 255]);
+}
+
+#[test]
+fn photos_that_are_scaled_down_are_named() {
+    let folder = Folder::new();
+    folder.texture("in/1.png", 6, |_, _| [9; 4]);
+    folder.texture("in/2.png", 80, |_, _| [9; 4]);
+    folder.texture("in/3.png", 60, |_, _| [9; 4]);
+    let said = folder.run("layers in -o out.png").err;
+    for words in ["warning", "scaled down", "6x6", "2.png and 1 more", "--size 80x80"] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert_eq!(folder.run("layers in --size 80x80 -o out.png").err, "");
+}
+
+#[test]
+fn a_photo_that_cannot_be_read_stops_the_job_unless_it_has_a_twin() {
+    let folder = Folder::new();
+    plain(&folder, "in/img_1.png", [10, 0, 0, 255]);
+    for suffix in ["HEIC", "avif", "orf", "raf", "jp2", "fits", "hif", "mpo", "dng"] {
+        let name = format!("in/IMG_2.{suffix}");
+        folder.write(&name, "raw");
+        folder.fails("layers in -o out.png", &[&name[3..], "Convert"]);
+        folder.fails(&format!("layers in/img_1.png {name} -o out.png"), &[&name[3..]]);
+        assert!(!folder.path("out.png").exists());
+        std::fs::rename(folder.path(&name), folder.path(&format!("in/IMG_1.{suffix}"))).unwrap();
+    }
+    // A backup is a twin too, while an image with no suffix is a photo of its own.
+    std::fs::copy(folder.path("in/img_1.png"), folder.path("in/img_1.png_original")).unwrap();
+    plain(&folder, "other.png", [30, 0, 0, 255]);
+    std::fs::rename(folder.path("other.png"), folder.path("in/download")).unwrap();
+    assert_eq!(blended(&folder, "in")[(0, 0)].0, [20, 0, 0, 255]);
+    assert!(folder.run("layers in -o out.png").err.contains("twin"));
+}
+
+#[test]
+fn earlier_results_in_the_folder_are_skipped() {
+    let folder = Folder::new();
+    plain(&folder, "in/1.png", [40, 0, 0, 255]);
+    plain(&folder, "in/2.png", [60, 0, 0, 255]);
+    folder.ok("layers in --blend add -o in/add.png");
+    for _ in 0..2 {
+        assert!(folder.run("layers in -o in/mean.png").err.contains("add.png"));
+        assert_eq!(open(&folder.path("in/mean.png"))[(0, 0)].0, [50, 0, 0]);
+    }
+    // Results are layers when they are named, or when their folder holds nothing else.
+    assert_eq!(blended(&folder, "in/add.png in/mean.png")[(0, 0)].0, [75, 0, 0, 255]);
+    folder.ok("layers in/1.png -o results/a.png");
+    folder.ok("layers in/2.png -o results/b.png");
+    for _ in 0..2 {
+        folder.ok("layers results --blend add -o results/sum.png");
+        assert_eq!(open(&folder.path("results/sum.png"))[(0, 0)].0, [100, 0, 0]);
+    }
 }
 
 #[test]

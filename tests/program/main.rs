@@ -5,6 +5,7 @@ mod code;
 mod drivers;
 mod inputs;
 mod layers;
+mod layers_formats;
 mod lessons;
 mod manual;
 mod ogre;

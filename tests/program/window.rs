@@ -198,14 +198,22 @@ fn layers_play_and_follow_their_file_through_a_broken_save() {
     folder.texture("a.png", 400, |_, _| [100, 0, 0, 255]);
     folder.texture("b.png", 4, |_, _| [0, 200, 0, 255]);
     folder.write("s.toml", stack("[[0, 0], [2, 1]]"));
-    let mut desktop = Desktop::start(folder, "layers s.toml --memory 4 --method passes", "layers");
-    desktop.shows("it played, scaled down", |picture| picture.width() < 400 && (20..180).contains(&picture[(0, 0)][1]));
+    let mut desktop = Desktop::start(folder, "layers s.toml --method passes", "layers");
+    desktop.shows("it played", |picture| (20..180).contains(&picture[(0, 0)][1]));
     desktop.xdotool("key End");
     desktop.shows("it reached the end", |picture| picture[(0, 0)].0 == [100, 200, 0]);
     desktop.folder.write("s.toml", stack("half"));
     desktop.comes_to_rest("it was paused");
     desktop.folder.write("s.toml", stack("0.5"));
     desktop.shows("the new opacity showed", |picture| picture[(0, 0)].0 == [100, 100, 0]);
+}
+
+#[test]
+fn layers_that_play_scaled_down_are_saved_at_their_full_size() {
+    let folder = Folder::new();
+    folder.texture("a.png", 400, |x, _| [100 * (x % 2) as u8, 0, 0, 255]);
+    let mut desktop = Desktop::start(folder, "layers a.png --memory 1", "layers");
+    desktop.shows("every column was saved", |picture| picture.width() == 400 && picture[(1, 0)].0 == [100, 0, 0]);
 }
 
 #[test]
