@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
+use crate::diagnostic::Diagnostic;
 use crate::document::{self, Document, Options};
 use crate::driver::Flavour;
 use crate::gl::{Gl, Precision, Target};
@@ -171,6 +172,25 @@ impl Drawing {
     pub fn open(&self) -> Result<Document> {
         let [width, height] = self.picture_size();
         Document::open(self.path(), Options { aspect: Some(width as f32 / height as f32), ..self.options() }, None)
+    }
+
+    /// A warning for each option that was given and does not change the picture of `document`.
+    pub fn unused_options(&self, document: &Document) -> Vec<Diagnostic> {
+        let is_script = document.previewed.is_some();
+        let options = [
+            ("--material", self.material.is_some() && !is_script, "a .material script"),
+            ("--shape", self.shape != Shape::Quad && !is_script, "a .material script"),
+            ("--script", self.script.is_some() && is_script, "a model or a lesson"),
+            ("--detail", self.detail.is_some() && !document.is_model(), "a model"),
+        ];
+        let mut warnings = Vec::new();
+        for (option, is_unused, input) in options {
+            if is_unused {
+                let message = format!("{option} does not change this picture, since it is for {input}");
+                warnings.push(Diagnostic::warning("unused-option", message));
+            }
+        }
+        warnings
     }
 
     pub fn camera(&self, document: &Document) -> Camera {

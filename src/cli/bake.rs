@@ -30,10 +30,10 @@ pub struct Args {
     #[arg(long, value_name = "STRENGTH", value_parser = radiance)]
     sky: Option<Vec3>,
     /// Add a sun: where it stands, in degrees as for --camera, and its strength as in Blender
-    #[arg(long, value_name = "YAW,PITCH,STRENGTH", value_parser = args::numbers::<3>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "YAW,PITCH,STRENGTH", value_parser = sun, allow_hyphen_values = true)]
     sun: Option<[f32; 3]>,
     /// The factor from the light to the PNG [default: one that suits the scene]
-    #[arg(long, value_name = "FACTOR", value_parser = args::finite)]
+    #[arg(long, value_name = "FACTOR", value_parser = exposure)]
     exposure: Option<f32>,
     /// One more folder for textures; repeatable
     #[arg(long, value_name = "DIR", value_parser = args::folder)]
@@ -45,12 +45,22 @@ fn radiance(text: &str) -> Result<Vec3, String> {
     (colour.min_element() >= 0.0).then_some(colour).ok_or_else(|| "light cannot be negative".into())
 }
 
+fn sun(text: &str) -> Result<[f32; 3], String> {
+    let numbers @ [_, _, strength] = args::numbers::<3>(text)?;
+    if strength >= 0.0 { Ok(numbers) } else { Err("light cannot be negative".into()) }
+}
+
+fn exposure(text: &str) -> Result<f32, String> {
+    let factor = args::finite(text)?;
+    if factor > 0.0 { Ok(factor) } else { Err("it takes a factor above 0, where 1 leaves the light as it is".into()) }
+}
+
 pub fn run(args: &Args) -> Verdict {
     let start = Instant::now();
     let finder = Finder::new(&args.resources).around(&args.scene);
     let mut scene = crate::scene::read(&args.scene, &finder)?;
     scene.lamps.extend(args.sun.map(|[yaw, pitch, strength]| Lamp {
-        intensity: Vec3::splat(strength.max(0.0) * LUMENS_PER_WATT),
+        intensity: Vec3::splat(strength * LUMENS_PER_WATT),
         position: None,
         direction: Camera { position: Vec3::ZERO, yaw, pitch, fov: 0.0 }.rotation() * Vec3::Z,
         cone: None,

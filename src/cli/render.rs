@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Verdict {
         names.extend(script.definitions.iter().map(|definition| definition.material.name.clone()));
     }
     let chosen = args.drawing.material.as_deref();
-    let mut findings = Vec::new();
+    let mut findings = args.drawing.unused_options(document);
     let outcome = if args::is_picture(&args.output) {
         if names.len() > 1 && chosen.is_none() {
             let message = format!("this is `{}`, the first of {} materials", names[0], names.len());

@@ -279,3 +279,22 @@ fn a_signal_ends_the_program_and_leaves_whole_frames_only() {
         }
     }
 }
+
+#[test]
+fn an_option_that_cannot_do_what_it_says_is_named() {
+    let folder = room();
+    folder.write("m.material", material("m", "", &[]));
+    for (input, option) in [
+        ("room.obj", "--material wall"),
+        ("room.obj", "--shape cube"),
+        ("m.material", "--script m.material"),
+        ("m.material", "--detail bumps.png"),
+    ] {
+        let said = folder.run(&format!("render {input} {option} --size 4x4 -o x.png")).err;
+        assert!(said.contains(&format!("{} does not change", option.split(' ').next().unwrap())), "{said}");
+    }
+    assert_eq!(folder.run("render m.material --material m --shape cube --size 4x4 -o x.png").err, "");
+    for option in ["--exposure 0", "--sun 0,40,-3"] {
+        assert_eq!(folder.run(&format!("{BAKE} {option}")).status, 2, "{option}");
+    }
+}
