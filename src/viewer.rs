@@ -119,6 +119,9 @@ impl Viewer {
             size,
             settings: Settings { focus: None, ..self.settings },
         };
+        if let Some(lesson) = &mut self.document.lesson {
+            lesson.follow_edits(&self.document.materials);
+        }
         if self.document.lesson.as_ref().is_none_or(|lesson| lesson.holds_at(&moment)) {
             return Ok((moment.view, false));
         }
@@ -256,5 +259,54 @@ impl Viewer {
         }
         diagnostic::tidy(&mut found);
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::document::Options;
+    use crate::session::{Action, Session};
+
+    const SIZE: [u32; 2] = [160, 90];
+
+    /// A lesson with a box in `colour`, a label with its formula, and a screen that shows a picture of it.
+    fn session(colour: &str, mode: &str) -> Session {
+        let folder = tempfile::tempdir().unwrap();
+        let scene = r#"
+            exhibits = [
+              { shape = "box", material = "paint", at = [0, 1.8, 0], group = "box", label = "[paint.rgb]" },
+              { picture = "seen", at = [1.4, 1.8, 0] },
+            ]
+            textures = [
+              { name = "seen", make = "picture", of = ["box"], size = 16, lens = { from = [0, 1.8, 2], to = [0, 1.8, 0], fov = 20 } },
+            ]"#;
+        let unit = format!("texture_unit {{\ntexture slide.png\ngl_env_mode {mode}\n}}");
+        let script =
+            format!("material paint {{ technique {{ pass {{\nlighting off\ngl_colour {colour}\n{unit}\n}} }} }}");
+        for (name, text) in [("lesson.toml", "title = 'Paint'"), ("scene.toml", scene), ("lesson.material", &script)] {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        Session::headless(&folder.path().join("lesson.toml"), Options::default())
+    }
+
+    fn picture(session: &mut Session) -> image::RgbImage {
+        session.draw(SIZE, false).unwrap();
+        session.picture.as_ref().unwrap().picture()
+    }
+
+    #[test]
+    fn a_lessons_labels_and_pictures_of_its_scene_follow_an_edit() {
+        let mut written = session("0 0 1", "GL_ADD");
+        let expected = picture(&mut written);
+        let paint = written.viewer.document.materials.iter().find(|material| material.name == "paint").unwrap();
+
+        let mut edited = session("1 0 0", "GL_MODULATE");
+        let before = picture(&mut edited);
+        edited.apply(Action::Select([80, 45]));
+        picture(&mut edited);
+        edited.apply(Action::Edit { material: Box::new(paint.clone()), continues: false });
+        assert!(picture(&mut edited) == expected && expected != before);
+        edited.apply(Action::Undo);
+        assert!(picture(&mut edited) == before);
     }
 }

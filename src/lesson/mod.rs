@@ -6,6 +6,7 @@
 
 pub mod controls;
 pub mod course;
+mod edited;
 pub mod figures;
 mod layout;
 mod lettering;
@@ -77,6 +78,7 @@ pub struct Lesson {
     pub lights: Lights,
     /// The files that it was read from.
     pub files: Vec<PathBuf>,
+    edited: edited::Edited,
     templates: [Template; 2],
     edits: Option<Script>,
     /// The room, with the materials of the furniture.
@@ -118,6 +120,7 @@ impl Lesson {
             edits: edits.map(|path| Script::read(path, &Finder::default().around(path))).transpose()?,
             staged: None,
             rows,
+            edited: edited::Edited::default(),
             room,
             models,
             lettering,
@@ -132,6 +135,13 @@ impl Lesson {
             earlier.controls.iter().zip(&earlier.about.controls).filter(|(now, first)| *now != first.get_ref())
         {
             controls::set(&mut self.controls, &moved.name, &moved.value.to_string()).ok();
+        }
+    }
+
+    /// Has the next staging draw and measure with the materials that are `shown`, where those were edited.
+    pub fn follow_edits(&mut self, shown: &[Material]) {
+        if self.edited.follow(shown) {
+            self.staged = None;
         }
     }
 
@@ -167,6 +177,7 @@ impl Lesson {
         self.furnish(&mut set, &layout, &source, library.finder())?;
         self.lights.lights[0].towards = layout.light.and_then(Vec3::try_normalize).unwrap_or(LIGHTS.lights[0].towards);
         let moment = Moment { view: View { lights: self.lights, ..moment.view }, ..*moment };
+        let written = self.edited.lay_over(&mut set);
         let mut workshop = Workshop { set: &set, library, moment: &moment, studio };
         let known = self.work(&layout, &source, &mut workshop)?;
         let mut fill = |text: &str| figures::fill(text, |name| figures::find(name, &known, &mut workshop));
@@ -189,10 +200,12 @@ impl Lesson {
         }
         self.staged = workshop.studio.is_some().then(|| (self.controls.clone(), scope));
         set.labels = labels;
+        set.materials = written;
         set.letter(&mut self.lettering).map_err(|cause| Error::content(&source.0, cause))?;
         library.set("<lettering>", self.lettering.atlas.clone());
         let mut definitions = vec![None; set.materials.len()];
         indices.into_iter().enumerate().for_each(|(definition, material)| definitions[material] = Some(definition));
+        self.edited.written.clone_from(&set.materials);
         Ok(Staged {
             scene: Scene { camera: Some(self.about.camera()), ..set.scene },
             materials: set.materials,
