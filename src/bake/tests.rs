@@ -121,6 +121,36 @@ fn neither_light_nor_darkness_leaks_under_a_wall() {
 }
 
 #[test]
+fn a_roof_shades_the_floor_from_a_sun_straight_above() {
+    let mut scene = floor();
+    add(&mut scene, vec3(-1.0, 1.0, -1.0), Vec3::X * 2.0, Vec3::Z * 2.0, 0.0, 0.0);
+    scene.lamps.push(Lamp { position: None, ..lamp(Vec3::ZERO) });
+    let baked = baked(&mut scene, 128, 0.0);
+    assert_near(light_at(&scene, &baked, Vec3::X * 1.7), 1.0 / PI, 0.02);
+    assert_eq!(light_at(&scene, &baked, Vec3::ZERO), 0.0);
+}
+
+#[test]
+fn darkness_leaks_from_under_no_side_of_a_block() {
+    // Several sizes, so that the sides cross the texels at several places.
+    for half in [0.5, 0.51, 0.52, 0.53] {
+        let mut scene = floor();
+        let sides = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z];
+        for outward in sides {
+            let along = outward.cross(Vec3::Y) * half;
+            add(&mut scene, outward * half - along, along * 2.0, Vec3::Y * 0.5, 0.0, 0.0);
+        }
+        add(&mut scene, vec3(-half, 0.5, -half), Vec3::X * 2.0 * half, Vec3::Z * 2.0 * half, 0.0, 0.0);
+        let baked = baked(&mut scene, 128, 1.0);
+        for outward in sides {
+            // At the foot of a wall, half of the sky is open.
+            let light = light_at(&scene, &baked, outward * (half + 0.001));
+            assert!(light > 0.45, "{light} towards {outward} at {half}");
+        }
+    }
+}
+
+#[test]
 fn the_two_sides_of_a_cut_in_a_smooth_surface_agree() {
     let mut scene = floor();
     add(&mut scene, vec3(2.0, 0.0, -2.0), Vec3::X * 1.3, Vec3::Z * 4.0, 0.0, 0.0);

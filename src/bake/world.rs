@@ -180,7 +180,8 @@ impl<'a> World<'a> {
 
     /// The first surface along the unit vector `direction`, within `reach`.
     pub fn trace(&self, from: Vec3A, direction: Vec3A, reach: f32) -> Option<Hit> {
-        let (ray, mut hit) = (Ray::new(from, direction, 0.0, reach), RayHit::none());
+        let ray = ray(from, direction, reach);
+        let mut hit = RayHit::none();
         // Of two walls back to back, the ray should meet the front.
         let nearest = |ray: &Ray, leaf: usize| {
             self.distance(ray, leaf) + if self.is_front(leaf, direction) { 0.0 } else { self.clearance / 4.0 }
@@ -199,8 +200,14 @@ impl<'a> World<'a> {
 
     /// Whether nothing lies along the unit vector `direction`, within `reach`.
     pub fn is_clear(&self, from: Vec3A, direction: Vec3A, reach: f32) -> bool {
-        self.hierarchy.ray_traverse_miss(Ray::new(from, direction, 0.0, reach), |ray, leaf| self.distance(ray, leaf))
+        self.hierarchy.ray_traverse_miss(ray(from, direction, reach), |ray, leaf| self.distance(ray, leaf))
     }
+}
+
+/// The library takes -0.0 as negative in one place and as positive in another, and such a ray misses
+/// every box. Adding 0.0 turns -0.0 into 0.0.
+fn ray(from: Vec3A, direction: Vec3A, reach: f32) -> Ray {
+    Ray::new(from, direction + 0.0, 0.0, reach)
 }
 
 /// A lightmap holds one side of a surface. This turns each double-sided object whose back is what

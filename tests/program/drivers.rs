@@ -1,6 +1,6 @@
 //! Drivers that lack something.
 
-use image::RgbImage;
+use image::{Rgb, RgbImage};
 
 use crate::support::*;
 
@@ -143,6 +143,18 @@ fn msaa_reads_no_texel_outside_a_triangle() {
             assert!(folder.render(&format!("{view} {driver}")) == untextured, "set {set} on {driver}");
         }
     }
+}
+
+#[test]
+fn centroid_coordinates_light_the_rooms_edges_as_shading_each_sample_does() {
+    let folder = Folder::new();
+    let view = "--off 0,2 --size 320x180 --msaa 4";
+    let each_sample = folder.render(&format!("{view} --backend fixed"));
+    let centroid = folder.render(view);
+    let is_apart = |(a, b): &(&Rgb<u8>, &Rgb<u8>)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 24);
+    let apart = each_sample.pixels().zip(centroid.pixels()).filter(is_apart).count();
+    // One texel cannot equal the mean of four at a shadow's edge. Shading at the centre makes this about 140.
+    assert!(apart < 90, "{apart} pixels");
 }
 
 #[test]
