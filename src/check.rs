@@ -1,5 +1,9 @@
 //! Checks a script with all that it refers to, and without GL.
 
+mod clashes;
+
+pub use clashes::clashes;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -7,10 +11,10 @@ use crate::Result;
 use crate::diagnostic::{self, Diagnostic};
 use crate::document::{Document, Options};
 use crate::finder::Finder;
-use crate::material::Material;
+use crate::material::{Material, Pass, Stage};
 use crate::plan::{self, Backend, Limits};
 use crate::script::{Definition, Script};
-use crate::texture::{Library, STAND_IN};
+use crate::texture::{Bound, Image, Library, STAND_IN};
 
 /// The script at `path` and all of its faults, those of its textures too.
 pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)> {
@@ -41,9 +45,12 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
     let drawn: Vec<_> = script.definitions.iter().filter(|definition| definition.needs_engine.is_none()).collect();
     let materials: Vec<Material> = drawn.iter().map(|definition| definition.material.clone()).collect();
     for (definition, bound) in drawn.into_iter().zip(library.bind(&materials)) {
-        let broken = bound.faults.iter().filter(|fault| !fault.is_missing);
+        // Missing textures have had their warning. No engine supplies a missing lookup function.
+        let is_routine = |name: &String| definition.routines.iter().any(|(file, _)| file == name);
+        let broken = bound.faults.iter().filter(|fault| !fault.is_missing || is_routine(&fault.name));
         findings.extend(broken.map(|fault| fault.diagnostic().at(definition.place_of(&fault.name))));
         findings.extend(undrawable(definition, &bound.material));
+        findings.extend(unused_alpha(definition, &bound));
     }
     diagnostic::tidy(&mut findings);
     Ok((script, findings))
@@ -54,4 +61,26 @@ fn undrawable(definition: &Definition, material: &Material) -> Option<Diagnostic
     let limits = Limits::new(Backend::Shader, usize::MAX);
     let refusal = material.passes.iter().find_map(|pass| plan::build(pass, limits).err())?;
     Some(Diagnostic::error("no-plan", format!("in `{}`, {refusal}", material.name)).at(&definition.place))
+}
+
+/// The note for a texture with transparent texels, in a material that makes no use of alpha.
+fn unused_alpha(definition: &Definition, bound: &Bound) -> Option<Diagnostic> {
+    let stage_reads_alpha = |stage: &Stage| stage.combiner().rgb.args().iter().any(|arg| arg.operand.is_alpha());
+    let reads_alpha = |pass: &Pass| pass.can_use_alpha() || pass.stages.iter().any(stage_reads_alpha);
+    if bound.material.passes.iter().any(reads_alpha) {
+        return None;
+    }
+    let is_transparent = |image: &Image| image.levels[0].as_chunks::<4>().0.iter().any(|texel| texel[3] < 255);
+    for ((_, stage), frames) in bound.material.stages().zip(bound.images.iter().flatten()) {
+        let Some(lookup) = stage.lookup().filter(|lookup| lookup.routine.is_none()) else { continue };
+        if lookup.format().has_alpha() && frames.iter().any(|image| is_transparent(image)) {
+            let name = &lookup.texture.files[0];
+            let message = format!(
+                "`{name}` has transparent texels, but the pass has neither `scene_blend` nor `alpha_rejection`"
+            );
+            let note = Diagnostic::note("unused-alpha", message).at(definition.place_of(name));
+            return Some(note.help("they are drawn opaque; `scene_blend alpha_blend` shows what lies behind them"));
+        }
+    }
+    None
 }

@@ -98,6 +98,10 @@ pub fn afterwards(layer: &Layer) -> Vec<(&'static str, String, Vec4)> {
             shaded.colour,
         ));
     }
+    if !state.can_use_alpha() && shaded.colour.w < 0.995 {
+        let text = format!("{:.2} goes unused: the pass has neither scene_blend nor alpha_rejection", shaded.colour.w);
+        steps.push(("alpha", text, shaded.colour));
+    }
     let blend = state.raster.blend.rgb;
     if !state.raster.blend.is_opaque() || state.raster.colour_mask != [true; 4] {
         let numbers = format!(

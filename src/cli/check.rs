@@ -1,6 +1,6 @@
 //! `multitex check`.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -29,28 +29,35 @@ fn unreadable(path: &Path, message: String) -> Diagnostic {
     Diagnostic::error("unreadable", message).at(&Place { file: SourceFile::new(path, String::new()), bytes: 0..0 })
 }
 
-fn scripts_in(path: &Path, findings: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
-    if !path.is_dir() {
-        return vec![path.to_owned()];
-    }
-    let mut scripts = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true) {
+/// Every file in `folder` and below it.
+fn files_in(folder: &Path, findings: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && files::suffix(entry.path()) == "material" => {
-                scripts.push(entry.into_path())
-            }
+            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => {
-                findings.push(Diagnostic { severity: Severity::Warning, ..unreadable(path, error.to_string()) })
+                findings.push(Diagnostic { severity: Severity::Warning, ..unreadable(folder, error.to_string()) })
             }
         }
     }
-    scripts
+    files
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let (mut findings, mut materials) = (Vec::new(), Vec::new());
-    let paths: BTreeSet<_> = args.paths.iter().flat_map(|path| scripts_in(path, &mut findings)).collect();
+    let mut findings = Vec::new();
+    let mut paths = BTreeSet::new();
+    let mut others = Vec::new();
+    for path in &args.paths {
+        if path.is_dir() {
+            let (scripts, rest): (Vec<_>, Vec<_>) =
+                files_in(path, &mut findings).into_iter().partition(|file| files::suffix(file) == "material");
+            paths.extend(scripts);
+            others.extend(rest);
+        } else {
+            paths.insert(path.clone());
+        }
+    }
     if paths.is_empty() {
         return Err(Error::Request("there is no .material file in those folders".into()));
     }
@@ -60,24 +67,22 @@ pub fn run(args: &Args) -> Verdict {
         .par_iter()
         .map(|path| check::script(path, &finder).map_err(|error| unreadable(path, error.to_string())))
         .collect();
-    // Scripts in one folder are loaded together, so their names must differ.
-    let mut defined = HashMap::new();
+    let mut materials = Vec::new();
+    let mut scripts = Vec::new();
     for (path, outcome) in paths.iter().zip(&checked) {
-        findings.extend(outcome.as_ref().map_or_else(|fault| vec![fault.clone()], |(_, found)| found.clone()));
-        for definition in outcome.iter().flat_map(|(script, _)| &script.definitions) {
-            let name = &definition.material.name;
-            materials.push(name);
-            let first: &&Place = defined.entry((path.parent(), name)).or_insert(&definition.place);
-            if !std::ptr::eq(*first, &definition.place) {
-                let message = format!("`{name}` is also defined in {}:{}", first.file.path.display(), first.line());
-                findings.push(
-                    Diagnostic::warning("duplicate-name", message)
-                        .at(&definition.place)
-                        .help("Ogre keeps only one of them"),
-                );
+        match outcome {
+            Ok((script, found)) => {
+                findings.extend_from_slice(found);
+                materials.extend(script.definitions.iter().map(|definition| &definition.material.name));
+                // Each lesson is opened alone.
+                if crate::lesson::course::locate(path).is_none() {
+                    scripts.push((path.as_path(), script));
+                }
             }
+            Err(fault) => findings.push(fault.clone()),
         }
     }
+    findings.extend(check::clashes(&scripts, &others, &finder));
     diagnostic::tidy(&mut findings);
     if args.json {
         output::result(

@@ -331,6 +331,7 @@ impl<'a> Machine<'a> {
                 format: object.format,
                 mip_levels: object.mip_levels,
                 gamma: object.gamma,
+                grey_is_alpha: false,
             },
             sampler: Sampler {
                 compare: object.compares.then_some(object.compare),

@@ -231,7 +231,8 @@ impl Transform {
         if let Some(matrix) = self.matrix.filter(|_| !self.is_animated()) {
             return matrix;
         }
-        let moving = |speed: f32, fixed: f32| if speed == 0.0 { fixed } else { (-speed * time).rem_euclid(1.0) };
+        // The remainder keeps its sign, which shows wherever the texture does not simply repeat.
+        let moving = |speed: f32, fixed: f32| if speed == 0.0 { fixed } else { (-speed * time) % 1.0 };
         let mut scroll =
             Vec2::new(moving(self.scroll_speed.x, self.scroll.x), moving(self.scroll_speed.y, self.scroll.y));
         let (mut scale, mut turns) = (self.scale, moving(self.rotate_speed, self.rotate / 360.0));

@@ -181,12 +181,22 @@ pub struct Texture {
     pub mip_levels: Option<u32>,
     /// Whether the file's sRGB values are turned into linear light.
     pub gamma: bool,
+    /// Whether a file with one grey channel becomes an alpha texture. Other files stay as they are.
+    pub grey_is_alpha: bool,
 }
 
 impl Texture {
     /// A 2D texture from one file.
     pub fn named(file: impl Into<String>) -> Self {
-        Self { files: vec![file.into()], kind: Kind::D2, duration: 0.0, format: None, mip_levels: None, gamma: false }
+        Self {
+            files: vec![file.into()],
+            kind: Kind::D2,
+            duration: 0.0,
+            format: None,
+            mip_levels: None,
+            gamma: false,
+            grey_is_alpha: false,
+        }
     }
 
     /// How many images follow each other in time.

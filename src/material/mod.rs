@@ -191,6 +191,11 @@ impl Pass {
             || self.stages.iter().filter_map(Stage::lookup).any(|lookup| lookup.coords.needs_normals())
     }
 
+    /// Whether it blends or tests, so that the alpha which its stages leave can show.
+    pub fn can_use_alpha(&self) -> bool {
+        !self.raster.blend.is_opaque() || self.alpha_test.is_some() || self.raster.alpha_to_coverage
+    }
+
     /// Whether lighting makes a specular colour, which is added after the stages.
     pub fn has_specular(&self) -> bool {
         let shines = |lit: &Lighting| lit.specular != glam::Vec3::ZERO || lit.track == Some(Track::Specular);

@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::inherit::{Imported, Resolver};
+use super::imports::Imported;
+use super::inherit::Resolver;
 use super::syntax::Node;
 use super::translate::{self, Translator};
-use super::values::case_warning;
-use super::{Definition, pass, unit, words};
+use super::values::{Read, Values, case_warning};
+use super::{Definition, pass, sampler, unit, words};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::limits;
 use crate::material::{Lighting, Material, Pass};
 
 pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagnostic>) -> Vec<Definition> {
-    let (mut resolver, globals) = (Resolver::new(nodes, imported), translate::variables(nodes));
+    let mut resolver = Resolver::new(nodes, imported);
     let (mut definitions, mut defined) = (Vec::new(), HashMap::<String, Place>::new());
     let mut in_definitions = 0;
     for node in nodes {
@@ -23,7 +24,12 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
             faults.push(fault.at(&node.word.place));
             break;
         }
-        let mut translator = Translator::new(&mut resolver, &globals, node.is_abstract);
+        // Ogre builds no technique, pass or unit at the top level, so a named one is a base even without `abstract`.
+        let is_part = [&words::MATERIAL, &words::TECHNIQUE, &words::PASS]
+            .iter()
+            .any(|outer| outer.blocks.split_whitespace().any(|block| block == key));
+        let is_base = node.is_abstract || (is_part && node.children.is_some() && !node.values.is_empty());
+        let mut translator = Translator::new(&mut resolver, &imported.variables, is_base);
         let block = translator.resolver.resolve(node, &mut translator.faults);
         if translator.resolver.is_spent() {
             let message = format!("inheritance expands this script to more than {} attributes", limits::SCRIPT_NODES);
@@ -31,7 +37,8 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
             break;
         }
         match &*key {
-            "import" | "set" => {}
+            "import" => {}
+            "set" => faults.extend(ignored_assignment(node, imported)),
             "material" | "sampler" if node.children.is_none() => {
                 faults.extend(translate::shape_fault(node, &words::TOP))
             }
@@ -59,16 +66,37 @@ pub fn translate_all(nodes: &[Node], imported: &Imported, faults: &mut Vec<Diagn
                 continue;
             }
             // These are never built, but their faults should not wait for an heir.
-            "sampler" => drop(unit::sampler_block(&mut translator, &block)),
-            "technique" if node.is_abstract => drop(technique(&mut translator, &block)),
-            "pass" if node.is_abstract => drop(pass::translate(&mut translator, &block)),
-            "texture_unit" if node.is_abstract => drop(unit::translate(&mut translator, &block)),
-            _ if node.is_abstract => {}
+            "sampler" => drop(sampler::block(&mut translator, &block)),
+            "technique" if is_base => drop(technique(&mut translator, &block)),
+            "pass" if is_base => drop(pass::translate(&mut translator, &block)),
+            "texture_unit" if is_base => drop(unit::translate(&mut translator, &block)),
+            _ if is_base => {}
             _ => faults.extend(translate::misplaced(node, &words::TOP)),
         }
         faults.append(&mut translator.faults);
     }
     definitions
+}
+
+/// The warning for a top-level variable that is given a second value.
+fn ignored_assignment(node: &Node, imported: &Imported) -> Option<Diagnostic> {
+    let (name, value) = node.assignment()?;
+    let first = imported.variables.get(name).filter(|first| first.text() != value.text())?;
+    let message = format!("`{name}` keeps its value from line {}, as in Ogre", first.place.line());
+    Some(Diagnostic::warning("no-effect", message).at(&value.place).help("set it within a material"))
+}
+
+/// Reads `set_texture_alias`. The first file that an alias gets is the one it keeps, even if a base gave it.
+fn alias(translator: &mut Translator, values: &mut Values) -> Read<()> {
+    let name = values.name()?.text();
+    let file = values.name()?;
+    let first = translator.aliases.entry(name.to_string()).or_insert_with(|| file.clone());
+    if first.text() != file.text() {
+        let message = format!("the alias `{name}` stays `{}`, the first file that it got, as in Ogre", first.text());
+        let warning = Diagnostic::warning("no-effect", message).at(&file.place);
+        values.warnings.push(warning.help("an heir can override a variable, as in `texture $image`"));
+    }
+    Ok(())
 }
 
 /// Ogre takes the first word of a header as the name, and silently drops the others.
@@ -92,8 +120,10 @@ fn header_fault(translator: &Translator, block: &Node) -> Option<Diagnostic> {
 
 struct Technique {
     passes: Vec<Pass>,
-    /// Whether it is of the default scheme and the first level of detail.
-    is_default: bool,
+    scheme: String,
+    lod_index: u32,
+    /// Whether a rule limits it to one vendor's or one device's drivers.
+    is_for_one_gpu: bool,
     needs_engine: Option<Diagnostic>,
 }
 
@@ -102,7 +132,7 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
     // An alias holds for the whole material, wherever it stands.
     translator.walk(block, &words::MATERIAL, |translator, key, _, values| {
         if key == "set_texture_alias" {
-            translator.aliases.insert(values.name()?.text().into_owned(), values.name()?.clone());
+            alias(translator, values)?;
         }
         Ok(matches!(key, "set_texture_alias" | "technique"))
     });
@@ -112,13 +142,21 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
         techniques.extend((key == "technique" && node.children.is_some()).then(|| technique(translator, node)));
         Ok(matches!(key, "set_texture_alias" | "technique"))
     });
-    let has_default = techniques.iter().any(|technique| technique.is_default);
-    let candidates = techniques.into_iter().filter(|technique| technique.is_default || !has_default);
-    let chosen = candidates.min_by_key(|technique| technique.needs_engine.is_some());
-    let (mut passes, needs_engine) =
-        chosen.map(|technique| (technique.passes, technique.needs_engine)).unwrap_or_default();
+    let (mut passes, needs_engine) = match choose(techniques) {
+        Some(technique) => (technique.passes, technique.needs_engine),
+        // A material with no technique is drawn as a pass with no attributes is.
+        None => (vec![Pass { lighting: Some(Lighting::default()), ..Pass::default() }], None),
+    };
     if passes.is_empty() {
-        passes.push(Pass { lighting: Some(Lighting::default()), ..Pass::default() });
+        let mut nothing = Pass::default();
+        nothing.raster.colour_mask = [false; 4];
+        nothing.raster.depth.write = false;
+        passes.push(nothing);
+        if needs_engine.is_none() && !translator.is_abstract {
+            let message =
+                "this material draws nothing: its technique has no pass that runs under one directional light";
+            translator.faults.push(Diagnostic::warning("no-pass", message).at(&block.word.place));
+        }
     }
     let name = block.name().into_owned();
     let cut_short = Diagnostic::past_limit(0, translator.faults.len());
@@ -132,17 +170,35 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
         material: Material { name, passes },
         place: block.values[0].place.clone(),
         textures: translator.textures,
+        routines: translator.routines,
         diagnostics: translator.faults,
     }
 }
 
+/// The first technique that can be drawn, among those of the default scheme, or else of the first scheme, that have
+/// the finest level of detail.
+fn choose(mut techniques: Vec<Technique>) -> Option<Technique> {
+    let scheme = techniques.iter().min_by_key(|technique| technique.scheme != "Default")?.scheme.clone();
+    techniques.retain(|technique| technique.scheme == scheme);
+    techniques
+        .into_iter()
+        .min_by_key(|technique| (technique.lod_index, technique.needs_engine.is_some(), technique.is_for_one_gpu))
+}
+
 fn technique(translator: &mut Translator, block: &Node) -> Technique {
-    let (mut passes, mut default_scheme, mut first_lod) = (Vec::new(), true, true);
+    let mut passes = Vec::new();
+    let mut scheme = "Default".to_owned();
+    let mut lod_index = 0;
+    let mut is_for_one_gpu = false;
     translator.next_stage = 0;
     translator.walk(block, &words::TECHNIQUE, |translator, key, node, values| {
         match key {
-            "scheme" => default_scheme = values.name()?.text() == "Default",
-            "lod_index" => first_lod = values.integer(0..=65_535)? == 0,
+            "scheme" => scheme = values.name()?.text().into_owned(),
+            "lod_index" => lod_index = values.truncated(0..=65_535)?,
+            "gpu_vendor_rule" | "gpu_device_rule" => {
+                is_for_one_gpu |= values.pick(&[("include", true), ("exclude", false)])?;
+                values.skip_rest();
+            }
             "pass" if node.children.is_none() => {}
             "pass" => {
                 let more = pass::translate(translator, node);
@@ -156,5 +212,5 @@ fn technique(translator: &mut Translator, block: &Node) -> Technique {
         }
         Ok(true)
     });
-    Technique { passes, is_default: default_scheme && first_lod, needs_engine: translator.needs_engine.take() }
+    Technique { passes, scheme, lod_index, is_for_one_gpu, needs_engine: translator.needs_engine.take() }
 }

@@ -1,17 +1,21 @@
 //! Ogre's `.material` scripts, with attributes of our own for the rest of GL's state.
 //!
-//! Text becomes a tree (`syntax`), imports and inheritance are resolved (`inherit`), and the tree
+//! Text becomes a tree (`syntax`), `imports` are read, bases are merged in (`inherit`), and the tree
 //! is translated block by block (`material`, `pass`, `unit`). Every fault is reported, and the rest
 //! still applies, as in Ogre.
 
+mod coords;
+mod imports;
 mod inherit;
 mod material;
 mod ogre_ops;
 mod pass;
 mod print;
+mod sampler;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod texture;
 mod translate;
 mod unit;
 mod values;
@@ -46,6 +50,8 @@ pub struct Definition {
     pub place: Place,
     /// The textures of all its techniques.
     pub textures: Vec<TextureName>,
+    /// The files of its lookup functions, each with where it is written.
+    pub routines: Vec<(String, Place)>,
     /// Why none of its techniques can be drawn, if that is so.
     pub needs_engine: Option<Diagnostic>,
     /// The faults in it and in what it inherits.
@@ -53,9 +59,11 @@ pub struct Definition {
 }
 
 impl Definition {
-    /// Where the texture `name` is written; else where the material is.
+    /// Where the texture or the lookup function `name` is written; else where the material is.
     pub fn place_of(&self, name: &str) -> &Place {
-        self.textures.iter().find(|texture| texture.name == name).map_or(&self.place, |texture| &texture.place)
+        let textures = self.textures.iter().map(|texture| (&texture.name, &texture.place));
+        let routines = self.routines.iter().map(|(file, place)| (file, place));
+        textures.chain(routines).find(|(file, _)| *file == name).map_or(&self.place, |(_, place)| place)
     }
 }
 
@@ -80,7 +88,7 @@ impl Script {
     pub fn parse(path: &Path, text: String, finder: &Finder) -> Self {
         let mut diagnostics = Vec::new();
         let nodes = syntax::parse(&SourceFile::new(path, text), &mut diagnostics);
-        let imported = inherit::Imported::by(path, &nodes, finder, &mut diagnostics);
+        let imported = imports::Imported::by(path, &nodes, finder, &mut diagnostics);
         let mut definitions = material::translate_all(&nodes, &imported, &mut diagnostics);
         let all =
             diagnostics.iter_mut().chain(definitions.iter_mut().flat_map(|definition| &mut definition.diagnostics));

@@ -94,12 +94,15 @@ impl Op {
             );
         }
         let factor = if kind == Kind::BlendManual { values.number()? } else { 0.0 };
-        let mut value = |source: Source| match source {
+        let value = |source: Source, values: &mut Values| match source {
             Source::Constant if is_alpha => values.number().map(|alpha| Value::Manual(Vec3::splat(alpha))),
             Source::Constant => values.rgb().map(Value::Manual),
             _ => Ok(Value::Read(source.rgb())),
         };
-        let (a, b) = (value(sources[0])?, value(sources[1])?);
+        let a = value(sources[0], values)?;
+        // One colour may serve both manual arguments, with or without an alpha after it.
+        let shares_colour = !is_alpha && sources == [Source::Constant; 2] && values.len() < 3;
+        let b = if shares_colour { a } else { value(sources[1], values)? };
         let (function, values, scale) = match (kind, a, b) {
             (Kind::Plain(function, scale), ..) => (function, [a, b][..function.arity()].to_vec(), scale),
             (Kind::Second, ..) => (Function::Replace, vec![b], Scale::One),

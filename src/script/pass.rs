@@ -12,6 +12,14 @@ use crate::material::{
     AlphaTest, Blend, BlendChannel, Compare, Factor, Fog, FogMode, Lighting, Pass, PolygonMode, Raster, Source, Track,
 };
 
+/// The lights that a pass is drawn for.
+#[derive(Clone, Copy, PartialEq)]
+enum Lights {
+    /// The stage's one light is directional.
+    Directional,
+    PointOrSpot,
+}
+
 /// A pass while its attributes come in, in any order.
 #[derive(Default)]
 struct Builder {
@@ -23,7 +31,11 @@ struct Builder {
     /// Whether `max_lights`, `start_light` or `light_mask` shuts out the stage's one light.
     no_lights: [bool; 3],
     iterations: Option<u32>,
+    /// The lights for each of which the pass is drawn, if it is drawn for each light.
+    per_light: Option<Lights>,
     iteration_bias: f32,
+    /// It outlasts a later `alpha_rejection` that gives only a function.
+    alpha_reference: u8,
     point_effect: Option<Word>,
     /// The unit for which a stage was added to hold its second constant.
     doubled_unit: Option<Word>,
@@ -44,31 +56,27 @@ pub fn translate(translator: &mut Translator, block: &Node) -> Vec<Pass> {
 
 impl Builder {
     fn lighting(&mut self, key: &str, values: &mut Values) -> Read<bool> {
-        let tracked = &mut self.tracked;
-        let mut colour = |part: usize, values: &mut Values| {
-            tracked[part] = values.accept("vertexcolour");
-            if tracked[part] { Ok(None) } else { values.rgba().map(Some) }
-        };
+        // Once a colour follows the vertices, no later line undoes that.
+        let part = ["ambient", "diffuse", "specular", "emissive"].iter().position(|&attribute| attribute == key);
+        if let Some(part) = part
+            && values.accept("vertexcolour")
+        {
+            self.tracked[part] = true;
+            if key == "specular" && !values.is_empty() {
+                self.lighting.shininess = shininess(values)?;
+            }
+            return Ok(true);
+        }
         let lit = &mut self.lighting;
         match key {
             "lighting" => self.unlit = !values.boolean()?,
-            "ambient" => lit.ambient = colour(0, values)?.map_or(lit.ambient, Vec4::truncate),
-            "diffuse" => lit.diffuse = colour(1, values)?.unwrap_or(lit.diffuse),
-            "emissive" => lit.emission = colour(3, values)?.map_or(lit.emission, Vec4::truncate),
-            "specular" => {
-                tracked[2] = values.accept("vertexcolour");
-                let specular = if tracked[2] { lit.specular } else { values.rgb()? };
-                // The last number is the shininess; an alpha may stand before it.
-                let first = values.word(|| "its shininess, after the colour".into())?;
-                let last = values.rest.split_off_first().unwrap_or(first);
-                let shininess =
-                    Values { attribute: values.attribute, rest: std::slice::from_ref(last), warnings: Vec::new() }
-                        .number()?;
-                (lit.specular, lit.shininess) = (specular, shininess.clamp(0.0, 128.0));
-            }
-            "max_lights" => self.no_lights[0] = values.integer(0..=65_535)? == 0,
-            "start_light" => self.no_lights[1] = values.integer(0..=65_535)? > 0,
-            "light_mask" => self.no_lights[2] = matches!(&*values.name()?.text(), "0" | "0x0"),
+            "ambient" => lit.ambient = values.rgba()?.truncate(),
+            "diffuse" => lit.diffuse = values.rgba()?,
+            "emissive" => lit.emission = values.rgba()?.truncate(),
+            "specular" => (lit.specular, lit.shininess) = (values.rgb()?, shininess(values)?),
+            "max_lights" => self.no_lights[0] = values.truncated(0..=65_535)? == 0,
+            "start_light" => self.no_lights[1] = values.truncated(0..=65_535)? > 0,
+            "light_mask" => self.no_lights[2] = values.mask()? == 0,
             _ => return Ok(false),
         }
         Ok(true)
@@ -83,10 +91,13 @@ impl Builder {
             "fog_override" => self.pass.fog = fog(values)?,
             "alpha_rejection" => {
                 let compare = values.pick(words::COMPARES)?;
-                let reference = values.optional(|values| values.integer(0..=255))?.unwrap_or(0) as u8;
-                self.pass.alpha_test = (compare != Compare::Always).then_some(AlphaTest { compare, reference });
+                if !values.is_empty() {
+                    self.alpha_reference = values.truncated(0..=255)? as u8;
+                }
+                let test = AlphaTest { compare, reference: self.alpha_reference };
+                self.pass.alpha_test = (compare != Compare::Always).then_some(test);
             }
-            "iteration" => self.iterations = Some(iterations(values)?),
+            "iteration" => self.iteration(values)?,
             "iteration_depth_bias" => self.iteration_bias = values.number()?,
             "point_sprites" | "point_size_attenuation" => {
                 if values.boolean()? {
@@ -97,6 +108,25 @@ impl Builder {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// The count and the lights are separate state: a line that gives only one keeps the other.
+    fn iteration(&mut self, values: &mut Values) -> Read<()> {
+        if values.has_number() {
+            self.iterations = Some(values.truncated(1..=limits::PASSES as u32)?);
+            if values.accept("per_n_lights") {
+                values.integer(1..=65_535)?;
+            } else if !values.accept("per_light") {
+                return Ok(());
+            }
+        } else if !values.pick(&[("once", false), ("once_per_light", true)])? {
+            self.per_light = None;
+            return Ok(());
+        }
+        let kinds =
+            &[("directional", Lights::Directional), ("point", Lights::PointOrSpot), ("spot", Lights::PointOrSpot)];
+        self.per_light = Some(values.optional(|values| values.pick(kinds))?.unwrap_or(Lights::Directional));
+        Ok(())
     }
 
     fn block(&mut self, translator: &mut Translator, key: &str, node: &Node, values: &mut Values) -> Read<bool> {
@@ -165,23 +195,22 @@ impl Builder {
             pass.raster.depth.bias += index as f32 * self.iteration_bias;
             pass
         };
+        let lacks_light =
+            self.per_light.is_some_and(|lights| lights == Lights::PointOrSpot || self.no_lights.contains(&true));
+        if lacks_light {
+            return Vec::new();
+        }
         (0..self.iterations.unwrap_or(1)).map(iteration).collect()
     }
 }
 
-/// How often the pass is drawn under one directional light.
-fn iterations(values: &mut Values) -> Read<u32> {
-    let count = if values.has_number() {
-        values.integer(1..=limits::PASSES as u32)?
-    } else {
-        values.pick(&[("once", 1), ("once_per_light", 1)])?
-    };
-    if values.accept("per_n_lights") {
-        values.integer(1..=65_535)?;
+/// The last value of `specular`. An alpha may stand before it.
+fn shininess(values: &mut Values) -> Read<f32> {
+    if values.is_empty() {
+        values.word(|| "its shininess, after the colour".into())?;
     }
-    values.accept("per_light");
-    let lights = values.optional(|values| values.pick(&[("directional", 1), ("point", 0), ("spot", 0)]))?;
-    Ok(count * lights.unwrap_or(1))
+    values.rest = &values.rest[values.len() - 1..];
+    Ok(values.number()?.clamp(0.0, 128.0))
 }
 
 fn fog(values: &mut Values) -> Read<Option<Fog>> {
@@ -191,17 +220,12 @@ fn fog(values: &mut Values) -> Read<Option<Fog>> {
         values.number_that("a density of 0 or more", |density| (density >= 0.0).then_some(density))
     })?;
     let start = values.optional(Values::number)?.unwrap_or(0.0);
-    let is_usable = |end| end != start || mode != Some(FogMode::Linear);
-    let end = values.optional(|values| {
-        values.number_that("an end that differs from its start", |end| is_usable(end).then_some(end))
-    })?;
-    Ok(mode.filter(|_| overrides).map(|mode| Fog {
-        mode,
-        colour,
-        density: density.unwrap_or(0.001),
-        start,
-        end: end.unwrap_or(start + 1.0),
-    }))
+    let end = values.optional(Values::number)?.unwrap_or(1.0);
+    if overrides && mode == Some(FogMode::Linear) && end == start {
+        let fault = Diagnostic::error("out-of-range", "linear fog needs an end that differs from its start");
+        return Err(fault.at(&values.attribute.place));
+    }
+    Ok(mode.filter(|_| overrides).map(|mode| Fog { mode, colour, density: density.unwrap_or(0.001), start, end }))
 }
 
 /// Two factors, or one of Ogre's named blends if `is_named`.
@@ -226,6 +250,12 @@ fn set_factors(blend: &mut Blend, rgb: BlendChannel, alpha: Option<BlendChannel>
 fn raster(raster: &mut Raster, key: &str, values: &mut Values) -> Read<bool> {
     let (blend, count) = (&mut raster.blend, values.len());
     let positive = |values: &mut Values| values.number_that("a number above 0", |size| (size > 0.0).then_some(size));
+    if matches!(key, "scene_blend" | "separate_scene_blend")
+        && let Some(word) = values.rest.iter().find(|word| word.key() == "replace")
+    {
+        let warning = Diagnostic::warning("unlike-ogre", "Ogre does not know `replace` here, and leaves the line out");
+        values.warnings.push(warning.at(&word.place).help("write the factors `one zero`"));
+    }
     match key {
         "scene_blend" => set_factors(blend, blend_channel(values, count < 2)?, None),
         "separate_scene_blend" => {

@@ -158,6 +158,10 @@ impl Printer {
             }
         }
         match stage.env.operation {
+            // With Ogre's `alpha`, the default is GL_COMBINE.
+            Operation::Classic(mode) if stage.lookup().is_some_and(|lookup| lookup.texture.grey_is_alpha) => {
+                self.line(format!("gl_env_mode {}", mode.gl()))
+            }
             Operation::Classic(mode) => self.unless("gl_env_mode", mode, Mode::Modulate, Mode::gl),
             Operation::Combine(combiner) => {
                 self.combine("rgb", &combiner.rgb, &Combine::RGB);
@@ -187,11 +191,10 @@ impl Printer {
         let (names, is_single) =
             (texture.files.iter().map(|name| quoted(name)).collect::<Vec<_>>(), texture.files.len() == 1);
         let kind = (is_single && texture.kind != Kind::D2).then(|| word(words::KINDS, texture.kind).to_owned());
-        let options: Vec<_> =
-            [kind, texture.mip_levels.map(|levels| levels.to_string()), texture.gamma.then(|| "gamma".into())]
-                .into_iter()
-                .flatten()
-                .collect();
+        let mut options = Vec::from_iter(kind);
+        options.extend(texture.mip_levels.map(|levels| levels.to_string()));
+        options.extend(texture.gamma.then(|| "gamma".into()));
+        options.extend(texture.grey_is_alpha.then(|| "alpha".into()));
         if is_single || !options.is_empty() {
             self.line(format!("texture {}", joined(names[..1].iter().chain(&options))));
         }

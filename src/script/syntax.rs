@@ -64,6 +64,14 @@ impl Node {
         self.values.first().map(Word::text).unwrap_or_default()
     }
 
+    /// The variable and its value, if this is `set $name value`.
+    pub fn assignment(&self) -> Option<(&str, &Word)> {
+        match self.values.as_slice() {
+            [name, value, ..] if self.word.key() == "set" => Some((name.place.text(), value)),
+            _ => None,
+        }
+    }
+
     pub fn children(&self) -> &[Self] {
         self.children.as_deref().unwrap_or_default()
     }
@@ -219,6 +227,10 @@ pub fn parse(file: &Arc<SourceFile>, faults: &mut Vec<Diagnostic>) -> Vec<Node> 
         }
         if matches!(token, Token::Word | Token::Colon) {
             line.push((token, word));
+            continue;
+        }
+        // A base may stand on the line after its colon.
+        if token == Token::Newline && line.last().is_some_and(|(last, _)| *last == Token::Colon) {
             continue;
         }
         tree.siblings().extend(line_to_node(&mut line));

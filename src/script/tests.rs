@@ -49,6 +49,7 @@ fn random_pass(rng: &mut fastrand::Rng) -> Pass {
             kind,
             mip_levels: rng.bool().then(|| rng.u32(..9)),
             gamma: rng.bool(),
+            grey_is_alpha: rng.bool(),
             ..lookup.texture.clone()
         };
         lookup.texture.duration = if lookup.texture.frames() > 1 { rng.f32() } else { 0.0 };
@@ -128,7 +129,8 @@ fn what_ogre_is_silent_about_is_found() {
     assert_eq!(faults("material b {}\nmaterial a :b {}"), [("missing-colon", 2)]);
     assert_eq!(faults("material a\nmaterial b {}"), [("missing-braces", 1)]);
     assert_eq!(faults("material a {}\n\nmaterial a {}"), [("duplicate-name", 3)]);
-    assert_eq!(faults("material a : b {}\nmaterial b : a {}"), [("inheritance-cycle", 1), ("inheritance-cycle", 2)]);
+    assert_eq!(faults("material a : a {}"), [("inheritance-cycle", 1)]);
+    assert_eq!(faults("material a : b {}\nmaterial b : a {}"), [("lost-base", 1)]);
     assert_eq!(faults("abstract pass p {\ndepth_wirte off\nambient $set_by_an_heir }"), [("unknown-attribute", 2)]);
 }
 

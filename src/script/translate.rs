@@ -7,7 +7,8 @@ use super::inherit::Resolver;
 use super::syntax::{Node, Word};
 use super::values::{Read, Values, case_warning};
 use super::words::{self, Vocabulary};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::limits;
 
 /// The state of one top-level block's translation.
 pub struct Translator<'a, 'r> {
@@ -20,6 +21,7 @@ pub struct Translator<'a, 'r> {
     /// From `set_texture_alias`.
     pub aliases: HashMap<String, Word>,
     pub textures: Vec<TextureName>,
+    pub routines: Vec<(String, Place)>,
     /// Why the technique at hand cannot be drawn.
     pub needs_engine: Option<Diagnostic>,
     /// The number of the technique's next stage.
@@ -27,16 +29,28 @@ pub struct Translator<'a, 'r> {
     pub faults: Vec<Diagnostic>,
 }
 
-/// The variables that `nodes` set.
-pub fn variables(nodes: &[Node]) -> HashMap<String, Word> {
-    let sets = nodes.iter().filter(|node| node.word.key() == "set");
-    sets.filter_map(|set| Some((set.values.first()?.text().into_owned(), set.values.get(1)?.clone()))).collect()
-}
-
 impl<'a, 'r> Translator<'a, 'r> {
     pub fn new(resolver: &'r mut Resolver<'a>, globals: &'r HashMap<String, Word>, is_abstract: bool) -> Self {
-        let (scopes, aliases, textures, faults) = Default::default();
-        Self { resolver, scopes, globals, is_abstract, aliases, textures, needs_engine: None, next_stage: 0, faults }
+        Self {
+            resolver,
+            scopes: Vec::new(),
+            globals,
+            is_abstract,
+            aliases: HashMap::new(),
+            textures: Vec::new(),
+            routines: Vec::new(),
+            needs_engine: None,
+            next_stage: 0,
+            faults: Vec::new(),
+        }
+    }
+
+    /// Runs `translate` on a top-level block, which cannot see the variables of the block at hand.
+    pub fn at_top_level<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> T {
+        let scopes = std::mem::take(&mut self.scopes);
+        let result = translate(self);
+        self.scopes = scopes;
+        result
     }
 
     /// Notes that only the engine can draw the technique at hand, because it `reason`.
@@ -44,23 +58,42 @@ impl<'a, 'r> Translator<'a, 'r> {
         self.needs_engine.get_or_insert_with(|| Diagnostic::note("needs-engine", reason).at(&word.place));
     }
 
-    fn expand(&self, words: &[Word]) -> Read<Vec<Word>> {
-        let mut expanded = Vec::with_capacity(words.len());
-        for word in words {
-            let name = word.place.text();
-            if !name.starts_with('$') {
-                expanded.push(word.clone());
-                continue;
-            }
-            let scopes = || self.scopes.iter().rev().chain([self.globals]);
-            let value = scopes().find_map(|scope| scope.get(name)).ok_or_else(|| {
-                let fault = Diagnostic::error("undefined-variable", format!("`{name}` is not set")).at(&word.place);
-                fault.suggest(name, scopes().flat_map(HashMap::keys).take(1000).map(String::as_str))
-            })?;
-            expanded.extend(value.unquoted().into_iter().take(crate::limits::FRAMES));
-            if expanded.len() > 2 * crate::limits::FRAMES {
-                return Err(Diagnostic::error("limit", "these variables expand to too many values").at(&word.place));
-            }
+    /// Adds `word` to `expanded`, or its values if it is a variable. `within` are the variables that led to it.
+    fn expand(&self, word: &Word, within: &mut Vec<String>, expanded: &mut Vec<Word>, steps: &mut usize) -> Read<()> {
+        let name = word.place.text();
+        *steps += usize::from(!within.is_empty());
+        if *steps > 2 * limits::FRAMES || within.len() > limits::NESTING {
+            return Err(Diagnostic::error("limit", "these variables expand to too many values").at(&word.place));
+        }
+        if !name.starts_with('$') || name == "$" {
+            expanded.push(word.clone());
+            return Ok(());
+        }
+        if within.iter().any(|outer| outer == name) {
+            return Err(Diagnostic::error("undefined-variable", format!("`{name}` is set to itself")).at(&word.place));
+        }
+        let scopes = || self.scopes.iter().rev().chain([self.globals]);
+        let value = scopes().find_map(|scope| scope.get(name)).ok_or_else(|| {
+            let fault = Diagnostic::error("undefined-variable", format!("`{name}` is not set")).at(&word.place);
+            fault.suggest(name, scopes().flat_map(HashMap::keys).take(1000).map(String::as_str))
+        })?;
+        within.push(name.to_owned());
+        for part in value.unquoted() {
+            self.expand(&part, within, expanded, steps)?;
+        }
+        within.pop();
+        Ok(())
+    }
+
+    /// The values of `node`. Variables are replaced in attributes, but not in the names of blocks.
+    fn values_of(&self, node: &Node) -> Read<Vec<Word>> {
+        if node.children.is_some() || node.word.key() == "set" {
+            return Ok(node.values.clone());
+        }
+        let mut expanded = Vec::with_capacity(node.values.len());
+        let mut steps = 0;
+        for word in &node.values {
+            self.expand(word, &mut Vec::new(), &mut expanded, &mut steps)?;
         }
         Ok(expanded)
     }
@@ -72,22 +105,29 @@ impl<'a, 'r> Translator<'a, 'r> {
         vocabulary: &Vocabulary,
         mut read: impl FnMut(&mut Self, &str, &Node, &mut Values) -> Read<bool>,
     ) {
-        self.scopes.push(variables(block.children()));
+        let assignments = block.children().iter().filter_map(Node::assignment);
+        self.scopes.push(assignments.map(|(name, value)| (name.to_owned(), value.clone())).collect());
         for node in block.children() {
-            if self.faults.len() > crate::limits::FINDINGS {
+            if self.faults.len() > limits::FINDINGS {
                 break;
             }
+            if node.is_abstract && node.children.is_some() {
+                continue;
+            }
             let key = node.word.key();
-            let words = match if key == "set" { Ok(node.values.clone()) } else { self.expand(&node.values) } {
+            let words = match self.values_of(node) {
                 Ok(words) => words,
+                Err(_) if self.is_abstract => continue,
                 Err(fault) => {
-                    self.faults.extend((!self.is_abstract).then_some(fault));
+                    self.faults.push(fault);
                     continue;
                 }
             };
             let mut values = Values { attribute: &node.word, rest: &words, warnings: Vec::new() };
             let outcome = if key == "set" {
                 values.name().and_then(|_| values.word(|| "a value".into())).map(|_| true)
+            } else if let Some(fault) = surplus(node, &words, vocabulary) {
+                Err(fault)
             } else {
                 read(self, &key, node, &mut values)
             };
@@ -96,13 +136,9 @@ impl<'a, 'r> Translator<'a, 'r> {
                     if node.children.is_some() {
                         values.skip_rest();
                     }
-                    self.faults.extend(
-                        values
-                            .finish()
-                            .into_iter()
-                            .chain(case_warning(&node.word, &key))
-                            .chain(shape_fault(node, vocabulary)),
-                    );
+                    self.faults.extend(values.finish());
+                    self.faults.extend(case_warning(&node.word, &key));
+                    self.faults.extend(shape_fault(node, vocabulary));
                 }
                 Ok(false) => self.faults.extend(misplaced(node, vocabulary)),
                 Err(fault) => self.faults.push(fault),
@@ -110,6 +146,19 @@ impl<'a, 'r> Translator<'a, 'r> {
         }
         self.scopes.pop();
     }
+}
+
+/// The fault, if an attribute has more values than Ogre allows it. Ogre then leaves out the whole line.
+fn surplus(node: &Node, values: &[Word], vocabulary: &Vocabulary) -> Option<Diagnostic> {
+    let key = node.word.key();
+    let most = words::most_values(&key)?;
+    let extra = values.get(most)?;
+    if node.children.is_some() || !vocabulary.words().any(|word| word == key) {
+        return None;
+    }
+    let message = format!("`{key}` takes at most {most} value{}", if most == 1 { "" } else { "s" });
+    let fault = Diagnostic::error("too-many-values", message).at(&extra.place);
+    Some(fault.help("the whole line is left out, as in Ogre"))
 }
 
 /// The fault, if a known word has braces that it should not have, or lacks them.

@@ -26,9 +26,15 @@ pub fn case_warning(word: &Word, spelling: &str) -> Option<Diagnostic> {
     (word.text() != spelling).then(warning)
 }
 
+/// A number, which may end in C's `f`, or in a comma or a semicolon: Ogre reads up to the first sign that is none of
+/// a number's.
 fn parse_number(word: &Word) -> Option<f32> {
     let text = word.text();
-    text.strip_suffix('f').unwrap_or(&text).parse().ok().filter(|number: &f32| number.is_finite())
+    let text = text.trim_end_matches([',', ';']);
+    if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        return u32::from_str_radix(digits, 16).ok().map(|number| number as f32);
+    }
+    text.strip_suffix(['f', 'F']).unwrap_or(text).parse().ok().filter(|number: &f32| number.is_finite())
 }
 
 /// Whether `word` is `name`, in any letter case, with or without its `GL_`.
@@ -99,6 +105,35 @@ impl<'a> Values<'a> {
         self.number_that(&allowed, |number| {
             Some(number as u32).filter(|whole| *whole as f32 == number && range.contains(whole))
         })
+    }
+
+    /// A whole number for one of Ogre's attributes, which drop a fraction.
+    pub fn truncated(&mut self, range: RangeInclusive<u32>) -> Read<u32> {
+        let Some(number) = self.rest.first().and_then(parse_number) else { return self.integer(range) };
+        let whole = number as u32;
+        if number.fract() == 0.0 || number < 0.0 || !range.contains(&whole) {
+            return self.integer(range);
+        }
+        let word = self.name()?;
+        let message = format!(
+            "`{}` takes a whole number from {} to {}, so this counts as {whole}, as in Ogre",
+            self.attribute.text(),
+            range.start(),
+            range.end()
+        );
+        self.warnings.push(Diagnostic::warning("lost-fraction", message).at(&word.place));
+        Ok(whole)
+    }
+
+    /// A mask of 32 bits, of which Ogre keeps the lower 16.
+    pub fn mask(&mut self) -> Read<u16> {
+        let text = self.rest.first().map(Word::key).unwrap_or_default();
+        let exact = match text.strip_prefix("0x") {
+            Some(digits) => i64::from_str_radix(digits, 16).ok(),
+            None => text.parse().ok(),
+        };
+        let rounded = self.number()?;
+        Ok(exact.unwrap_or(rounded as i64) as u16)
     }
 
     pub fn numbers<const N: usize>(&mut self) -> Read<[f32; N]> {

@@ -83,13 +83,20 @@ pub const KINDS: Table<Kind> =
 
 /// The pixel formats that drop channels. Any other `PF_` word keeps the file's.
 pub const PIXEL_FORMATS: Table<Format> = &[
-    ("alpha", Format::Alpha),
     ("PF_A8", Format::Alpha),
     ("PF_BYTE_A", Format::Alpha),
     ("PF_L8", Format::Luminance),
     ("PF_L16", Format::Luminance),
     ("PF_BYTE_L", Format::Luminance),
+    ("PF_SHORT_L", Format::Luminance),
+    ("PF_FLOAT16_R", Format::Luminance),
+    ("PF_FLOAT32_R", Format::Luminance),
     ("PF_BYTE_LA", Format::LuminanceAlpha),
+    ("PF_FLOAT16_GR", Format::LuminanceAlpha),
+    ("PF_FLOAT32_GR", Format::LuminanceAlpha),
+    ("PF_FLOAT16_RGB", Format::Rgb),
+    ("PF_FLOAT32_RGB", Format::Rgb),
+    ("PF_SHORT_RGB", Format::Rgb),
     ("PF_R8G8B8", Format::Rgb),
     ("PF_B8G8R8", Format::Rgb),
     ("PF_X8R8G8B8", Format::Rgb),
@@ -146,6 +153,66 @@ pub const AXES: Table<usize> = &[("GL_S", 0), ("GL_T", 1), ("GL_R", 2), ("GL_Q",
 /// `cubic_texture` lists front, back, left, right, up, down. These are their places in GL's order.
 pub const CUBE_ORDER: [usize; 6] = [4, 5, 1, 0, 2, 3];
 
+/// The most values that Ogre allows an attribute, if it counts them.
+pub fn most_values(attribute: &str) -> Option<usize> {
+    Some(match attribute {
+        "scheme"
+        | "lod_index"
+        | "lighting"
+        | "shading"
+        | "scene_blend_op"
+        | "depth_check"
+        | "depth_write"
+        | "depth_func"
+        | "iteration_depth_bias"
+        | "alpha_to_coverage"
+        | "transparent_sorting"
+        | "cull_hardware"
+        | "polygon_mode"
+        | "max_lights"
+        | "start_light"
+        | "light_mask"
+        | "line_width"
+        | "point_size"
+        | "point_sprites"
+        | "compare_test"
+        | "comp_func"
+        | "compare_func"
+        | "max_anisotropy"
+        | "mipmap_bias"
+        | "sampler_ref"
+        | "texture_alias"
+        | "tex_coord_set"
+        | "colour_op"
+        | "env_map"
+        | "rotate"
+        | "rotate_anim" => 1,
+        "set_texture_alias"
+        | "scene_blend"
+        | "separate_scene_blend_op"
+        | "depth_bias"
+        | "alpha_rejection"
+        | "colour_op_multipass_fallback"
+        | "scroll"
+        | "scroll_anim"
+        | "scale" => 2,
+        "filtering" => 3,
+        "ambient"
+        | "diffuse"
+        | "emissive"
+        | "separate_scene_blend"
+        | "colour_write"
+        | "point_size_attenuation"
+        | "content_type" => 4,
+        "specular" | "texture" => 5,
+        "alpha_op_ex" | "wave_xform" => 6,
+        "cubic_texture" => 7,
+        "fog_override" => 8,
+        "colour_op_ex" => 10,
+        _ => return None,
+    })
+}
+
 /// What a kind of block may hold.
 pub struct Vocabulary {
     /// The word that opens it.
@@ -197,7 +264,9 @@ pub const PASS: Vocabulary = Vocabulary {
              point_size_min point_size_max shadow_caster_vertex_program_ref shadow_caster_fragment_program_ref \
              shadow_receiver_vertex_program_ref shadow_receiver_fragment_program_ref",
     blocks: "texture_unit rtshader_system vertex_program_ref fragment_program_ref geometry_program_ref \
-             tessellation_hull_program_ref tessellation_domain_program_ref compute_program_ref mesh_program_ref task_program_ref",
+             tessellation_hull_program_ref tessellation_domain_program_ref compute_program_ref mesh_program_ref task_program_ref \
+             vertex_program fragment_program geometry_program tessellation_hull_program tessellation_domain_program \
+             compute_program mesh_program task_program",
 };
 
 pub const SAMPLER: Vocabulary = Vocabulary {

@@ -54,6 +54,7 @@ struct Recipe {
     kind: Kind,
     gamma: bool,
     as_alpha: bool,
+    grey_is_alpha: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -175,7 +176,8 @@ impl Library {
     fn recipes(texture: &Texture) -> impl Iterator<Item = Recipe> {
         let (kind, gamma, as_alpha) = (texture.kind, texture.gamma, texture.format == Some(Format::Alpha));
         let frames = texture.files.chunks(texture.files.len() / texture.frames().max(1));
-        frames.map(move |names| Recipe { names: names.to_vec(), kind, gamma, as_alpha })
+        let grey_is_alpha = texture.grey_is_alpha && texture.format.is_none();
+        frames.map(move |names| Recipe { names: names.to_vec(), kind, gamma, as_alpha, grey_is_alpha })
     }
 
     /// The bytes of the file that `name` stands for. An image that was provided is written as a PNG.
@@ -278,6 +280,9 @@ impl Library {
         // A file with no alpha of its own has its brightness read as alpha.
         if recipe.as_alpha && !image.format.has_alpha() {
             image = Arc::new(image.mapped(|[value, ..]| [value; 4]));
+        }
+        if recipe.grey_is_alpha && image.format == Format::Luminance {
+            image = Arc::new(Image { format: Format::Alpha, ..image.mapped(|[value, ..]| [value; 4]) });
         }
         Ok(image)
     }
