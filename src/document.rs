@@ -205,7 +205,7 @@ impl Document {
 
     /// The definition that a material came from.
     pub fn definition(&self, material: usize) -> Option<&Definition> {
-        Some(&self.script.as_ref()?.definitions[self.definitions[material]?])
+        Some(&self.script.as_ref()?.definitions[(*self.definitions.get(material)?)?])
     }
 
     /// Loads the images of the materials that the scene uses.

@@ -234,7 +234,13 @@ impl Viewer {
     /// All that there is to say about the picture, apart from what a drawing itself finds.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut found = [self.context_faults.clone(), self.document.diagnostics()].concat();
-        found.extend(self.prepared.recipes.iter().flat_map(|recipe| recipe.faults.clone()));
+        for (index, recipe) in self.prepared.recipes.iter().enumerate() {
+            let faults = recipe.faults.iter().cloned();
+            match self.document.definition(index) {
+                Some(definition) => found.extend(faults.map(|fault| definition.locate(fault))),
+                None => found.extend(faults),
+            }
+        }
         let units = self.settings.units_on(self.driver());
         let is_split = |recipe: &&Recipe| {
             recipe.steps() > recipe.plans.len() && recipe.material.passes.iter().any(|pass| pass.stages.len() > units)

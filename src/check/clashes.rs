@@ -46,7 +46,7 @@ impl Contents {
 /// The files of one texture, each with the name that it is asked for by. A cube map may have six.
 fn files_of(name: &String, kind: Kind, library: &Library) -> Vec<(String, PathBuf)> {
     let parts = library.parts(std::slice::from_ref(name), kind);
-    parts.into_iter().filter_map(|part| library.finder().find(&part).ok().map(|found| (part, found.path))).collect()
+    parts.into_iter().filter_map(|part| library.finder().find(&part).map(|found| (part, found.path))).collect()
 }
 
 fn of_materials(definitions: &[(&Definition, &Library)], contents: &mut Contents) -> Vec<Diagnostic> {

@@ -132,8 +132,15 @@ impl Recipe {
         let limits = Limits { clamps_before_fog, ..Limits::new(settings.backend, settings.units_on(driver)) };
         let describe = |(pass, refusal): (usize, Refusal)| {
             let place = if material.passes.len() > 1 { format!("in pass {}, ", pass + 1) } else { String::new() };
+            let routine = match refusal {
+                Refusal::Routine { stage } => {
+                    material.passes[pass].stages[stage].lookup().and_then(|own| own.routine.as_ref())
+                }
+                _ => None,
+            };
+            let file = routine.map(|routine| format!(" ({})", routine.file)).unwrap_or_default();
             format!(
-                "`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}",
+                "`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}{file}",
                 material.name, limits.backend, limits.units
             )
         };

@@ -1,6 +1,6 @@
 //! Translates a `pass` block.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::syntax::{Node, Word};
 use super::translate::Translator;
