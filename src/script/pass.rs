@@ -40,12 +40,20 @@ struct Builder {
     /// The unit for which a stage was added to hold its second constant.
     doubled_unit: Option<Word>,
     uses_gl_wiring: bool,
+    /// The last `scene_blend_op` or `separate_scene_blend_op`.
+    blend_op: Option<Word>,
+    has_gl_blend_func: bool,
 }
 
 /// The pass, once for each of its iterations.
 pub fn translate(translator: &mut Translator, block: &Node) -> Vec<Pass> {
     let mut builder = Builder::default();
     translator.walk(block, &words::PASS, |translator, key, node, values| {
+        match key {
+            "scene_blend_op" | "separate_scene_blend_op" => builder.blend_op = Some(node.word.clone()),
+            "gl_blend_func" => builder.has_gl_blend_func = true,
+            _ => {}
+        }
         Ok(builder.lighting(key, values)?
             || builder.other(key, values)?
             || raster(&mut builder.pass.raster, key, values)?
@@ -180,6 +188,21 @@ impl Builder {
                 .map(|(_, track)| track);
         }
         pass.lighting = (!self.unlit).then_some(lighting);
+        // With the factors one and zero, Ogre switches blending off, whatever the equation.
+        let blend = &mut pass.raster.blend;
+        if let Some(word) = self.blend_op
+            && !self.has_gl_blend_func
+            && has_initial_factors(blend)
+            && !blend.is_opaque()
+        {
+            blend.rgb = BlendChannel::REPLACE;
+            blend.alpha = BlendChannel::REPLACE;
+            if !translator.is_abstract {
+                let message = format!("`{}` does nothing without a `scene_blend`, as in Ogre", word.text());
+                let warning = Diagnostic::warning("no-effect", message).at(&word.place);
+                translator.faults.push(warning.help("add `scene_blend one one`, or `gl_blend_func GL_ONE GL_ZERO`"));
+            }
+        }
         if let Some(word) = self.point_effect.filter(|_| pass.raster.polygon_mode == PolygonMode::Point) {
             translator.leave_to_engine(&word, "draws point sprites or attenuated points");
         }
@@ -242,6 +265,11 @@ fn gl_blend_channel(values: &mut Values) -> Read<BlendChannel> {
     Ok(BlendChannel::sum(values.gl()?, values.gl_among(Factor::FOR_DESTINATION, Factor::gl)?))
 }
 
+/// Whether the factors are one and zero, for colour and for alpha.
+fn has_initial_factors(blend: &Blend) -> bool {
+    [blend.rgb, blend.alpha].iter().all(|channel| (channel.src, channel.dst) == (Factor::One, Factor::Zero))
+}
+
 fn set_factors(blend: &mut Blend, rgb: BlendChannel, alpha: Option<BlendChannel>) {
     blend.rgb = BlendChannel { equation: blend.rgb.equation, ..rgb };
     blend.alpha = BlendChannel { equation: blend.alpha.equation, ..alpha.unwrap_or(rgb) };
@@ -272,8 +300,9 @@ fn raster(raster: &mut Raster, key: &str, values: &mut Values) -> Read<bool> {
         "depth_write" => raster.depth.write = values.boolean()?,
         "depth_func" => raster.depth.compare = values.pick(words::COMPARES)?,
         "depth_bias" => {
-            (raster.depth.bias, raster.depth.slope_bias) =
-                (values.number()?, values.optional(Values::number)?.unwrap_or(0.0))
+            raster.depth.bias = values.number()?;
+            // Ogre passes over a second value that is no number.
+            raster.depth.slope_bias = if values.has_number() { values.number()? } else { 0.0 };
         }
         "cull_hardware" => raster.cull = values.pick(words::CULLS)?,
         "polygon_mode" => raster.polygon_mode = values.pick(words::POLYGON_MODES)?,

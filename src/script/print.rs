@@ -117,7 +117,9 @@ impl Printer {
         let factors = if rgb == alpha { vec![rgb.src, rgb.dst] } else { vec![rgb.src, rgb.dst, alpha.src, alpha.dst] };
         let in_ogre: Option<Vec<_>> = factors.iter().map(|factor| word_for(words::FACTORS, factor)).collect();
         match (word_for(words::BLENDS, &rgb).filter(|_| rgb == alpha), in_ogre) {
-            (Some("replace"), _) => {}
+            (Some("replace"), _) if blend.is_opaque() => {}
+            // Ogre's attributes would switch blending off, and so lose the equation.
+            (Some("replace"), _) => self.line("gl_blend_func GL_ONE GL_ZERO"),
             (Some(named), _) => self.line(format!("scene_blend {named}")),
             (None, Some(factors)) => {
                 self.line(format!("{}scene_blend {}", if rgb == alpha { "" } else { "separate_" }, joined(factors)))

@@ -79,7 +79,11 @@ fn random_pass(rng: &mut fastrand::Rng) -> Pass {
         let matrix = rng.bool().then(|| glam::Mat4::from_cols(vector(), vector(), vector(), vector()));
         lookup.coords = Coords {
             set: rng.u8(..8),
-            generation: if rng.bool() { Generation::Axes(axes) } else { Generation::EnvMap(EnvMap::CubicReflection) },
+            generation: match kind {
+                Kind::Cube if rng.bool() => Generation::EnvMap(EnvMap::CubicReflection),
+                Kind::D2 if rng.bool() => Generation::EnvMap(EnvMap::Spherical),
+                _ => Generation::Axes(axes),
+            },
             transform: Transform {
                 rotate: rng.f32(),
                 scroll_speed: glam::Vec2::X * rng.f32(),

@@ -12,8 +12,8 @@ use super::{coords, pass, words};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::material::{
-    Combine, Combiner, Coords, Env, Function, Input, Lookup, Mode, Operand, Operation, Register, Routine, Scale,
-    Source, Stage, StageSet,
+    Combine, Combiner, Coords, Env, EnvMap, Function, Generation, Input, Kind, Lookup, Mode, Operand, Operation,
+    Register, Routine, Scale, Source, Stage, StageSet, Texture,
 };
 use crate::names::Choice;
 
@@ -200,6 +200,9 @@ impl Builder {
         stage.env.operation = self.mode.map_or(Operation::Combine(self.combiner), Operation::Classic);
         stage.env.constant = constant.unwrap_or_default();
         if let Some(texture) = self.texture.finish(&mut translator.textures) {
+            translator
+                .faults
+                .extend(unfit_for_env_map(&self.coords, &texture).map(|fault| fault.at(&block.word.place)));
             let sampler = self.sampler.finish();
             stage.input =
                 Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords, routine: self.routine }));
@@ -220,6 +223,20 @@ impl Builder {
         let holder = Stage { name: "manual value".into(), number: Some(number), env, ..Stage::default() };
         vec![holder, Stage { number: Some(number), ..stage }]
     }
+}
+
+/// The warning for an environment map on a kind of texture that Ogre refuses for it.
+fn unfit_for_env_map(coords: &Coords, texture: &Texture) -> Option<Diagnostic> {
+    let (kind, word) = match coords.generation {
+        Generation::EnvMap(EnvMap::Spherical) => (Kind::D2, "2d"),
+        Generation::EnvMap(_) => (Kind::Cube, "cubic"),
+        Generation::Axes(_) => return None,
+    };
+    if texture.kind == kind {
+        return None;
+    }
+    let message = format!("Ogre takes only a `{word}` texture for this `env_map`, and draws stripes for any other");
+    Some(Diagnostic::warning("unlike-ogre", message))
 }
 
 /// `FILE [A [B [C [D]]]]`.
