@@ -28,8 +28,10 @@ struct Builder {
     lighting: Lighting,
     /// Whether the vertex colour replaces ambient, diffuse, specular and emissive.
     tracked: [bool; 4],
-    /// Whether `max_lights`, `start_light` or `light_mask` shuts out the stage's one light.
-    no_lights: [bool; 3],
+    /// Whether `max_lights` or `light_mask` shuts out the stage's one light.
+    no_lights: [bool; 2],
+    /// Ogre draws no pass that starts past the last light.
+    start_light: u32,
     iterations: Option<u32>,
     /// The lights for each of which the pass is drawn, if it is drawn for each light.
     per_light: Option<Lights>,
@@ -83,8 +85,8 @@ impl Builder {
             "emissive" => lit.emission = values.rgba()?.truncate(),
             "specular" => (lit.specular, lit.shininess) = (values.rgb()?, shininess(values)?),
             "max_lights" => self.no_lights[0] = values.truncated(0..=65_535)? == 0,
-            "start_light" => self.no_lights[1] = values.truncated(0..=65_535)? > 0,
-            "light_mask" => self.no_lights[2] = values.mask()? == 0,
+            "start_light" => self.start_light = values.truncated(0..=65_535)?,
+            "light_mask" => self.no_lights[1] = values.mask()? == 0,
             _ => return Ok(false),
         }
         Ok(true)
@@ -220,7 +222,7 @@ impl Builder {
         };
         let lacks_light =
             self.per_light.is_some_and(|lights| lights == Lights::PointOrSpot || self.no_lights.contains(&true));
-        if lacks_light {
+        if lacks_light || self.start_light > 0 {
             return Vec::new();
         }
         (0..self.iterations.unwrap_or(1)).map(iteration).collect()

@@ -190,3 +190,25 @@ fn the_reference_lists_every_attribute() {
         .collect();
     assert!(missing.is_empty(), "{missing:?}");
 }
+
+#[test]
+fn what_ogre_reads_otherwise_than_it_looks_is_named() {
+    let in_pass = |attributes: &str| faults(&format!("material m {{ technique {{ pass {{\n{attributes}\n}} }} }}"));
+    assert_eq!(in_pass("ambient 0.5 0.5 0.5 1 1"), [("too-many-values", 2)]);
+    assert_eq!(in_pass("alpha_rejection greater 0.5"), [("lost-fraction", 2)]);
+    assert_eq!(in_pass("scene_blend_op min"), [("no-effect", 2)]);
+    assert_eq!(in_pass("scene_blend replace"), [("unlike-ogre", 2)]);
+    assert_eq!(in_pass("iteration once_per_light point"), [("no-pass", 1)]);
+    assert_eq!(in_pass("fragment_program F glsl { source f.frag }"), [("needs-engine", 2)]);
+    assert_eq!(in_pass("set $a \"$a $a\"\nambient $a"), [("undefined-variable", 2)]);
+    assert_eq!(faults("set $a 1\nset $a 2"), [("no-effect", 2)]);
+    assert_eq!(faults("material b {}\nmaterial a : \"b\" {}"), [("unlike-ogre", 2)]);
+    assert_eq!(faults(&in_unit("env_map cubic_reflection")), [("unlike-ogre", 7)]);
+}
+
+#[test]
+fn variables_that_explode_are_refused() {
+    let doubling: String = (1..40).map(|n| format!("set $v{n} \"$v{0} $v{0}\"\n", n - 1)).collect();
+    let text = format!("set $v0 \"\"\n{doubling}{}", in_unit("scroll $v39"));
+    assert!(faults(&text).iter().any(|(code, _)| *code == "limit"));
+}
