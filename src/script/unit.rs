@@ -200,9 +200,11 @@ impl Builder {
         stage.env.operation = self.mode.map_or(Operation::Combine(self.combiner), Operation::Classic);
         stage.env.constant = constant.unwrap_or_default();
         if let Some(texture) = self.texture.finish(&mut translator.textures) {
-            translator
-                .faults
-                .extend(unfit_for_env_map(&self.coords, &texture).map(|fault| fault.at(&block.word.place)));
+            // A unit with GL's own attributes is not meant for Ogre.
+            if !block.children().iter().any(|node| node.word.key().starts_with("gl_")) {
+                let warning = unfit_for_env_map(&self.coords, &texture);
+                translator.faults.extend(warning.map(|warning| warning.at(&block.word.place)));
+            }
             let sampler = self.sampler.finish();
             stage.input =
                 Input::Texture(Box::new(Lookup { texture, sampler, coords: self.coords, routine: self.routine }));
