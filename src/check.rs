@@ -49,8 +49,7 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
         let is_routine = |name: &String| definition.routines.iter().any(|(file, _)| file == name);
         let broken = bound.faults.iter().filter(|fault| !fault.is_missing || is_routine(&fault.name));
         findings.extend(broken.map(|fault| fault.diagnostic().at(definition.place_of(&fault.name))));
-        findings.extend(undrawable(definition, &bound.material));
-        findings.extend(unused_alpha(definition, &bound));
+        findings.extend(undrawable(definition, &bound.material).or_else(|| unused_alpha(definition, &bound)));
     }
     diagnostic::tidy(&mut findings);
     Ok((script, findings))

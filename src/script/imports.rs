@@ -1,6 +1,6 @@
 //! The files that a script imports, directly or not. They supply bases, samplers and variables.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::syntax::{self, Node, Word};
@@ -26,7 +26,54 @@ impl Imported {
         let blocks_of = HashMap::from([(identity(path), 0..0)]);
         let mut reader = Reader { imported, blocks_of, finder, faults };
         reader.follow(nodes, 0);
-        reader.imported
+        let mut imported = reader.imported;
+        imported.add_samplers(nodes, finder);
+        imported
+    }
+
+    /// Samplers are global in Ogre and need no import, so those that are still unknown are looked for in the other
+    /// scripts of the finder's folders.
+    fn add_samplers(&mut self, nodes: &[Node], finder: &Finder) {
+        let is_sampler = |node: &Node| node.word.key() == "sampler" && node.children.is_some();
+        let mut wanted = HashSet::new();
+        for node in nodes.iter().chain(self.blocks.iter().map(|(node, _)| node)) {
+            sampler_refs(node, &mut wanted);
+        }
+        let visible = self.blocks.iter().filter(|(_, asked)| *asked).map(|(node, _)| node);
+        for sampler in nodes.iter().chain(visible).filter(|node| is_sampler(node)) {
+            wanted.remove(&*sampler.name());
+        }
+        for root in finder.roots() {
+            if wanted.is_empty() {
+                return;
+            }
+            for path in files::below(root) {
+                if !matches!(&*files::suffix(&path), "material" | "program") {
+                    continue;
+                }
+                // The faults of a script that is not imported are not this script's.
+                let Ok(text) = files::read_text(&path) else { continue };
+                if !wanted.iter().any(|name| text.contains(name)) {
+                    continue;
+                }
+                for node in syntax::parse(&SourceFile::new(&path, text), &mut Vec::new()) {
+                    if is_sampler(&node) && wanted.remove(&*node.name()) {
+                        self.blocks.push((node, true));
+                        self.files.push(path.clone());
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds the names that `sampler_ref` gives within `node`.
+fn sampler_refs(node: &Node, names: &mut HashSet<String>) {
+    if node.word.key() == "sampler_ref" {
+        names.insert(node.name().into_owned());
+    }
+    for child in node.children() {
+        sampler_refs(child, names);
     }
 }
 

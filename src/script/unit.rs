@@ -154,10 +154,10 @@ impl Builder {
                     self.sampler = translator.at_top_level(|translator| sampler::block(translator, &block));
                     self.shared_sampler = Some(name.clone());
                 } else {
-                    // Samplers are global in Ogre, so another file may define this one.
+                    // An engine can make samplers of its own.
                     translator.leave_to_engine(
                         name,
-                        &format!("uses the sampler `{}`, which is not in this file or its imports", name.text()),
+                        &format!("uses the sampler `{}`, which no script in its folders defines", name.text()),
                     );
                 }
             }

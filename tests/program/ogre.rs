@@ -84,3 +84,13 @@ fn faults_of_a_lookup_function_point_at_its_attribute() {
     folder.write("mine.glsl", "vec4 mine(sampler2D image, vec3 at, vec4 values) { return values; }");
     folder.fails("render m.material --backend fixed -o m.png", &["m.material:8", "only shaders"]);
 }
+
+#[test]
+fn a_sampler_needs_no_import() {
+    let folder = Folder::new();
+    folder.texture("a.png", 2, |_, _| [255; 4]);
+    folder.write("m.material", material("m", "", &["texture a.png;scroll 5 5;sampler_ref Framed"]));
+    folder.fails("render m.material -o m.png", &["the sampler `Framed`"]);
+    folder.write("shared/samplers.material", "sampler Framed {\ntex_address_mode border\ntex_border_colour 0 1 0\n}");
+    assert_colour(&folder.render("m.material --size 4x4"), (1, 1), [0.0, 255.0, 0.0], "the border");
+}
