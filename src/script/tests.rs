@@ -134,7 +134,7 @@ fn what_ogre_is_silent_about_is_found() {
     assert_eq!(faults("material a\nmaterial b {}"), [("missing-braces", 1)]);
     assert_eq!(faults("material a {}\n\nmaterial a {}"), [("duplicate-name", 3)]);
     assert_eq!(faults("material a : a {}"), [("inheritance-cycle", 1)]);
-    assert_eq!(faults("material a : b {}\nmaterial b : a {}"), [("lost-base", 1)]);
+    assert_eq!(faults("material a : b {}\nmaterial b : a {}"), [("inheritance-cycle", 1), ("lost-base", 1)]);
     assert_eq!(faults("abstract pass p {\ndepth_wirte off\nambient $set_by_an_heir }"), [("unknown-attribute", 2)]);
 }
 
