@@ -185,7 +185,7 @@ fn floats_are_linear_light() {
     assert_gives(&folder, "grey.tif", [srgb(0.2); 3], 1e-4);
 }
 
-/// A press whose cyan alone leaves a mark: a neutral grey of L* = 50.
+/// A press whose cyan alone leaves a mark: a neutral grey of L* = 50. All inks together give L* = 20.
 fn grey_press() -> ColorProfile {
     let paper = [0xff00, 0x8000, 0x8000];
     let grey = [0x7f80, 0x8000, 0x8000];
@@ -201,7 +201,7 @@ fn grey_press() -> ColorProfile {
         num_input_table_entries: 2,
         num_output_table_entries: 2,
         input_table: LutStore::Store16([0, 0xffff].repeat(4)),
-        clut_table: LutStore::Store16([paper.repeat(8), grey.repeat(7), vec![0, 0x8000, 0x8000]].concat()),
+        clut_table: LutStore::Store16([paper.repeat(8), grey.repeat(7), vec![0x3300, 0x8000, 0x8000]].concat()),
         output_table: LutStore::Store16([0, 0xffff].repeat(3)),
         lut_type: LutType::Lut16,
     }));
@@ -219,7 +219,9 @@ fn inks_go_through_their_profile_or_are_called_a_guess() {
         }
         page.write_data(&[255, 0, 0, 0]).unwrap();
     }
-    assert_gives(&folder, "press.tif", [srgb((66.0_f64 / 116.0).powi(3)); 3], 2.0 / 255.0);
+    let [grey, black] = [50.0_f64, 20.0].map(|lightness| ((lightness + 16.0) / 116.0).powi(3));
+    // The library resamples the table, at a cost of 2 steps. Without black point compensation, this is 8 off.
+    assert_gives(&folder, "press.tif", [srgb((grey - black) / (1.0 - black)); 3], 3.0 / 255.0);
     assert_gives(&folder, "bare.tif", [0.0, 1.0, 1.0], 0.0);
     assert!(folder.run("layers bare.tif -o out.png").err.contains("guessed"));
 }

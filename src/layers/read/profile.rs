@@ -1,7 +1,7 @@
 //! Converts colours from the space that a file states to sRGB, in which layers are blended.
 
 use glam::{Mat3, Vec3};
-use image::{DynamicImage, ImageBuffer, Pixel, Rgb};
+use image::{DynamicImage, ImageBuffer, Pixel, Rgb, Rgba};
 use moxcms::{
     Chromaticity, CicpProfile, CmsError, ColorPrimaries, ColorProfile, DataColorSpace, Layout, MatrixCoefficients,
     ToneCurveEvaluator, ToneReprCurve, TransferCharacteristics, TransformExecutor, TransformOptions,
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::header::{Header, Model};
 use super::{Fault, Outcome};
 use crate::colour;
+use crate::layers::Sample;
 
 /// The chromaticities (x, y) of red, green, blue and white.
 #[derive(Clone, Copy)]
@@ -121,6 +122,9 @@ impl Conversion {
             Self::IdealInks if is_deep => Ok(through_ideal_inks(image).into()),
             Self::IdealInks => Ok(DynamicImage::from(through_ideal_inks(image)).into_rgb8().into()),
             Self::Shaper(_, shaper) if is_deep => Ok(shaper.convert(image)),
+            Self::Tables(profile) if profile.color_space == DataColorSpace::Cmyk => {
+                Ok(with_full_black(transformed(image, profile, is_deep)?, profile)?)
+            }
             Self::Shaper(profile, _) | Self::Tables(profile) => Ok(transformed(image, profile, is_deep)?),
         }
     }
@@ -132,6 +136,34 @@ fn through_ideal_inks(inks: DynamicImage) -> ImageBuffer<Rgb<u16>, Vec<u16>> {
         let [passed @ .., not_black] = inks[(x, y)].0.map(|ink| u32::from(u16::MAX - ink));
         Rgb(passed.map(|light| (light * not_black / u32::from(u16::MAX)) as u16))
     })
+}
+
+/// Black point compensation, as image editors apply it: the darkest that the press can print becomes black.
+fn with_full_black(mut image: DynamicImage, press: &ColorProfile) -> Result<DynamicImage, CmsError> {
+    let all_inks = ImageBuffer::from_pixel(1, 1, Rgba([u8::MAX; 4]));
+    let darkest = transformed(all_inks.into(), press, false)?.into_rgb32f()[(0, 0)];
+    // No press has a black that is lighter than middle grey.
+    let black = colour::luminance(colour::decode(Vec3::from_array(darkest.0))).min(0.18);
+    match &mut image {
+        DynamicImage::ImageRgb8(samples) => lower_black(samples, black),
+        DynamicImage::ImageRgb16(samples) => lower_black(samples, black),
+        _ => unreachable!("inks are converted to RGB of 8 or 16 bits"),
+    }
+    Ok(image)
+}
+
+/// Stretches the light from `black` to 1 over the whole range.
+fn lower_black<S: Sample + Into<usize>>(samples: &mut [S], black: f32) {
+    let full: usize = S::FULL.into();
+    let lowered = |stored: usize| {
+        let light = colour::decode(Vec3::splat(stored as f32 / full as f32));
+        S::from_unit(colour::encode((light - black) / (1.0 - black)).x)
+    };
+    let table: Vec<S> = (0..=full).map(lowered).collect();
+    for sample in samples {
+        let stored: usize = (*sample).into();
+        *sample = table[stored];
+    }
 }
 
 /// Converts `image` with the library's own transforms.
