@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::Result;
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic::{self, Diagnostic, Severity};
 use crate::document::{Document, Options};
 use crate::finder::Finder;
 use crate::material::{Material, Pass, Stage};
@@ -31,14 +31,7 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
     for texture in script.definitions.iter().flat_map(|definition| &definition.textures) {
         let finding = found.entry((&texture.name, texture.kind)).or_insert_with(|| {
             let parts = library.parts(std::slice::from_ref(&texture.name), texture.kind);
-            parts.iter().filter(|name| !name.starts_with(STAND_IN)).find_map(|name| match library.finder().find(name) {
-                Some(file) => file.case_warning(),
-                // Only a warning, since an engine has resource folders and textures of its own making.
-                None => Some(
-                    Diagnostic::warning("missing-texture", format!("the texture `{name}` was not found"))
-                        .help("name its folder with --resources"),
-                ),
-            })
+            parts.iter().filter(|name| !name.starts_with(STAND_IN)).find_map(|name| about_name(name, library.finder()))
         });
         findings.extend(finding.clone().map(|finding| finding.at(&texture.place)));
     }
@@ -53,6 +46,18 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
     }
     diagnostic::tidy(&mut findings);
     Ok((script, findings))
+}
+
+/// What there is to say about how a texture's `name` leads to its file.
+fn about_name(name: &str, finder: &Finder) -> Option<Diagnostic> {
+    match finder.search(name) {
+        Ok(found) => found.guess_warning().or(found.case_warning()),
+        Err(missing) => {
+            // With no namesake it is only a warning, since an engine has more folders and textures of its own making.
+            let severity = if missing.candidates.is_empty() { Severity::Warning } else { Severity::Error };
+            Some(Diagnostic { severity, ..missing.diagnostic("missing-texture", "texture") })
+        }
+    }
 }
 
 /// What no driver can draw, whatever its units.

@@ -141,6 +141,12 @@ impl Diagnostic {
         Self { place: Some(place.clone()), ..self }
     }
 
+    /// Says which file it is about, where it has no place in a text.
+    #[must_use]
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self { message: format!("{}: {}", path.display(), self.message), ..self }
+    }
+
     /// Adds a remedy.
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {

@@ -1,13 +1,13 @@
 //! What is open: a scene with its materials and their images. The built-in room, a user's model and
 //! the preview of a script all become this.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
 
 use crate::diagnostic::{self, Diagnostic};
-use crate::finder::Finder;
+use crate::finder::{Finder, Found, Trail, fold};
 use crate::frame::Settings;
 use crate::lesson::{Lesson, Moment, Staged, Studio, controls, course};
 use crate::material::{Lookup, Material, MinFilter};
@@ -74,9 +74,11 @@ pub struct Document {
 impl Document {
     /// Opens a model, a script or a lesson. Images that `earlier` holds are not decoded again, unless they have `changed`.
     pub fn open(path: &Path, options: Options, earlier: Option<(&Library, &[PathBuf])>) -> Result<Self> {
-        let finder = Finder::new(&options.resources).around(path);
+        // The trail goes on through a reload, so that a window also watches what a failed one looked for.
+        let trail = earlier.map(|(library, _)| library.finder().trail().clone()).unwrap_or_default();
+        let finder = Finder::new(&options.resources).leaving(&trail).around(path);
         let mut document = match course::locate(path) {
-            Some(path) => Self::lesson(&path, options)?,
+            Some(path) => Self::lesson(&path, options, &trail)?,
             None if !options.controls.is_empty() => {
                 return Err(Error::Request("only a lesson has controls to --set".into()));
             }
@@ -87,9 +89,9 @@ impl Document {
             None => Self::model(path, &finder, options)?,
         };
         if let Some((library, changed)) = earlier {
-            document
-                .library
-                .inherit(library, |path| changed.iter().any(|changed| changed.file_name() == path.file_name()));
+            let name_of = |path: &Path| fold(&path.file_name().unwrap_or_default().to_string_lossy());
+            let changed: HashSet<_> = changed.iter().map(|path| name_of(path)).collect();
+            document.library.inherit(library, |path| changed.contains(&name_of(path)));
         }
         let (size, settings) = ([1280, 720], Settings::new(Backend::Shader));
         let view = document.view(
@@ -117,12 +119,14 @@ impl Document {
     }
 
     /// A lesson that is not staged yet.
-    fn lesson(path: &Path, options: Options) -> Result<Self> {
+    fn lesson(path: &Path, options: Options, trail: &Trail) -> Result<Self> {
         let shared = [Path::new(course::COURSE).join("textures"), files::folder_of(Path::new(ROOM)).to_owned()];
         let edits: Vec<_> = options.script.iter().map(|script| files::folder_of(script).to_owned()).collect();
-        let finder = Finder::new(&[&options.resources[..], &shared, &edits].concat()).around(path);
+        let finder = Finder::new(&[&options.resources[..], &shared, &edits].concat()).leaving(trail).around(path);
         let (room, materials) = Self::room()?;
-        let mut lesson = Lesson::open(path, room, materials, options.script.as_deref())?;
+        let read_edits = |script| Script::read(script, &Finder::new(&options.resources).leaving(trail).around(script));
+        let edits = options.script.as_deref().map(read_edits).transpose()?;
+        let mut lesson = Lesson::open(path, room, materials, edits)?;
         for (name, value) in &options.controls {
             controls::set(&mut lesson.controls, name, value)
                 .map_err(|cause| Error::Request(format!("{}: {cause}", course::name_of(path))))?;
@@ -146,11 +150,14 @@ impl Document {
 
     fn model(path: &Path, finder: &Finder, options: Options) -> Result<Self> {
         let mut scene = scene::read(path, finder)?;
-        let beside = || Some(path.with_extension("material")).filter(|script| files::exists(script));
-        let script_path = options.script.clone().or_else(beside);
-        // A script from elsewhere has its own textures first.
-        let finder =
-            options.script.as_ref().map_or_else(|| finder.clone(), |script| Finder::new(finder.roots()).around(script));
+        let script_path = options.script.clone().or_else(|| finder.in_any_case(&path.with_extension("material")));
+        let mut finder = finder.clone();
+        if let Some(script) = &options.script {
+            // A script from elsewhere has its own textures first, but they must not take the place of the model's.
+            let for_script = finder.starting_at(script);
+            scene.pin_textures(&finder, &for_script);
+            finder = for_script;
+        }
         let script = script_path.map(|script| Script::read(&script, &finder)).transpose()?;
         let detail = options.detail.as_deref().map(detail_lookup).transpose()?;
         let by_name: HashMap<_, _> = script
@@ -257,13 +264,11 @@ impl Document {
             for fault in &bound.faults {
                 found.push(match definition {
                     Some(definition) => fault.diagnostic().at(definition.place_of(&fault.name)),
-                    None => Diagnostic {
-                        message: format!("{}: {}", self.path.display(), fault.message),
-                        ..fault.diagnostic()
-                    },
+                    None => fault.diagnostic().in_file(&self.path),
                 });
             }
         }
+        found.extend(self.guesses());
         found.extend(self.missing_uv_sets());
         let is_unlit =
             |(surface, bound): (&Surface, &Bound)| surface.wants_lightmap() && !bound.material.passes.is_empty();
@@ -278,6 +283,30 @@ impl Document {
         }
         diagnostic::tidy(&mut found);
         found
+    }
+
+    /// A warning for each name of a texture or a lookup function whose file is a guess.
+    fn guesses(&self) -> Vec<Diagnostic> {
+        let mut names: Vec<_> = self.library.asked_for.iter().map(|name| (name, None)).collect();
+        for (index, bound) in self.bound.iter().enumerate() {
+            for lookup in bound.material.lookups() {
+                let own = lookup.texture.files.iter().chain(lookup.routine.as_ref().map(|routine| &routine.file));
+                let drawn = own.filter(|name| bound.faults.iter().all(|fault| fault.name != **name));
+                names.extend(drawn.map(|name| (name, self.definition(index))));
+            }
+        }
+        let mut warnings = Vec::new();
+        for (name, definition) in names {
+            let is_a_path = definition.is_none() && self.is_model();
+            let warn = if is_a_path { Found::path_warning } else { Found::guess_warning };
+            for warning in self.library.found_for(name).iter().filter_map(warn) {
+                warnings.push(match definition {
+                    Some(definition) => warning.at(definition.place_of(name)),
+                    None => warning.in_file(&self.path),
+                });
+            }
+        }
+        warnings
     }
 
     /// One finding for each material that reads a UV set which one of its meshes lacks.

@@ -46,6 +46,8 @@ pub const NODES: usize = 2_000_000;
 pub const SEARCH_DEPTH: usize = 8;
 /// Entries that are read in one such search.
 pub const SEARCH_ENTRIES: usize = 200_000;
+/// Folders that are watched for a file that is missing.
+pub const WATCHED_FOLDERS: usize = 1000;
 /// Pieces that a self-overlapping mesh may be cut into, to be drawn through a carried result.
 pub const ISOLATED_RUNS: usize = 2048;
 /// Steps that one of a lesson's templates may take.

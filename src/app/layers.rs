@@ -9,8 +9,9 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use super::shell::Shell;
 use super::watch::Watched;
 use super::{Content, Wake};
+use crate::finder::Finder;
 use crate::player::{Action, Player};
-use crate::{Result, ui};
+use crate::{Result, layers, ui};
 
 /// Seconds that an arrow key moves.
 const STEP: f32 = 1.0 / 30.0;
@@ -32,13 +33,23 @@ impl Playing {
 
     fn follow(&mut self) {
         let stack = &self.player.stack;
-        let paths = stack.layers.iter().map(|layer| layer.path.clone()).chain(stack.file.clone()).collect();
+        // The inputs are taken as they are now, since a reload that failed for want of a photo leaves the old stack.
+        let mut files = self.player.request.inputs.clone();
+        let mut finder = Finder::default();
+        if let Some(file) = &stack.file {
+            finder = finder.around(file);
+            let found = layers::names_in(file).into_iter().filter_map(|name| finder.search_with_folders(&name).ok());
+            files.extend(found.map(|found| found.path));
+        }
+        let albums = files.iter().filter(|path| path.is_dir()).cloned().collect();
+        files.extend(stack.layers.iter().map(|layer| layer.path.clone()));
+        let watched = Watched { files, albums, trail: finder.trail().clone() };
         let name = stack
             .file
             .as_ref()
             .and_then(|file| file.file_name())
             .map_or("layers".into(), |name| name.to_string_lossy());
-        self.player.notice = self.shell.follow(Some(&name), Watched { paths, ..Watched::default() });
+        self.player.notice = self.shell.follow(Some(&name), watched);
     }
 
     fn apply(&mut self, action: Action) {

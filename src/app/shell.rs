@@ -82,21 +82,27 @@ impl Shell {
             Wake::Repaint(delay) => {
                 self.redraw_at = self.redraw_at.into_iter().chain(Instant::now().checked_add(delay)).min()
             }
-            Wake::Changed(mut paths) => {
-                paths.retain(|path| self.watch.as_ref().is_ok_and(|watch| watch.concerns(path)));
-                self.reload_at = (!paths.is_empty()).then(|| Instant::now() + QUIET).or(self.reload_at);
-                self.changed.append(&mut paths);
-            }
+            Wake::Changed(paths) => self.note_changes(paths),
+        }
+    }
+
+    fn note_changes(&mut self, paths: Vec<PathBuf>) {
+        if !paths.is_empty() {
+            self.reload_at = Some(Instant::now() + QUIET);
+            self.changed.extend(paths);
         }
     }
 
     /// Asks for a frame that is due. Returns the files that have changed, if it is time to read them.
     pub fn do_what_is_due(&mut self, now: Instant) -> Option<Vec<PathBuf>> {
+        let unseen = self.watch.as_mut().map(Watch::keep_up).unwrap_or_default();
+        self.note_changes(unseen);
         let is_reload = self.reload_at.take_if(|due| *due <= now).is_some();
         if self.redraw_at.take_if(|due| *due <= now).is_some() || is_reload {
             self.window().request_redraw();
         }
-        is_reload.then(|| std::mem::take(&mut self.changed))
+        let watch = self.watch.as_mut().ok().filter(|_| is_reload)?;
+        Some(watch.settle(&std::mem::take(&mut self.changed)))
     }
 
     pub fn next_due(&self) -> Option<Instant> {
@@ -106,9 +112,11 @@ impl Shell {
     /// Names the window, and watches these files and no others. Returns what to tell the user if it cannot.
     pub fn follow(&mut self, name: Option<&str>, watched: Watched) -> Option<String> {
         self.window().set_title(&name.map_or("multitex".into(), |name| format!("{name} - multitex")));
-        let cause = match &mut self.watch {
-            Ok(watch) => watch.follow(watched).err()?.to_string(),
-            Err(error) => error.to_string(),
+        let unseen = self.watch.as_mut().map(|watch| watch.follow(watched)).unwrap_or_default();
+        self.note_changes(unseen);
+        let cause = match &self.watch {
+            Ok(watch) => watch.fault.as_ref()?,
+            Err(error) => error,
         };
         Some(format!("Changes to the files will not be noticed: {cause}"))
     }

@@ -80,6 +80,12 @@ pub fn run(args: &Args) -> Verdict {
             files::note_input(&found.path);
         }
     }
+    let maps = scene.surfaces.iter().flat_map(|surface| surface.base_texture.iter().chain(&surface.emission_texture));
+    for name in maps.map(|map| &map.texture.files[0]).filter(|name| !scene.images.contains_key(*name)) {
+        let warning = finder.find(name).and_then(|found| found.path_warning());
+        findings.extend(warning.map(|warning| warning.in_file(&args.scene)));
+    }
+    crate::diagnostic::tidy(&mut findings);
     let is_whole = output::report(&findings);
     let mut library = Library::new(finder, std::mem::take(&mut scene.images));
     let destination = Destination { folder: &args.output, stem: "scene", exr: args.exr };

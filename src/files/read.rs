@@ -103,9 +103,15 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode(&read_at_most(path, limits::TEXT_BYTES)?).into_owned())
 }
 
-/// UTF-8, or whatever a byte order mark announces.
+/// UTF-8, or whatever a byte order mark announces. A line that ends in CR alone gets LF in its place, so that every
+/// reader sees the same lines and no offset moves.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.match_indices('\r').all(|(offset, _)| text[offset..].starts_with("\r\n")) {
+        return text;
+    }
+    let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+    lines.join("\r\n").into()
 }
 
 /// What the TOML `text`, which stands in the file `path`, describes.

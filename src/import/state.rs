@@ -354,10 +354,13 @@ impl<'a> Machine<'a> {
         let mut names = stems
             .iter()
             .flat_map(|stem| ["png", "jpg", "jpeg", "tga", "bmp", "dds"].map(|suffix| format!("{stem}.{suffix}")));
-        names.find_map(|name| match self.finder.find(&name) {
-            Some(found) => Some(found.path.file_name()?.to_string_lossy().into_owned()),
-            None => (kind == Kind::Cube && cube_faces(&name).iter().any(|faces| self.finder.find(&faces[0]).is_some()))
-                .then_some(name),
+        names.find_map(|name| match self.finder.search(&name) {
+            Ok(found) => Some(found.path.file_name()?.to_string_lossy().into_owned()),
+            // The name is right, and whatever draws the material says which files it could mean.
+            Err(missing) if missing.is_ambiguous => Some(name),
+            Err(_) => (kind == Kind::Cube
+                && cube_faces(&name).iter().any(|faces| self.finder.find(&faces[0]).is_some()))
+            .then_some(name),
         })
     }
 }

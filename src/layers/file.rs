@@ -61,6 +61,12 @@ fn later<T: Copy>(keys: &[(f32, T)], seconds: f32) -> Vec<(f32, T)> {
     keys.iter().map(|&(time, value)| (if keys.len() > 1 { time + seconds } else { time }, value)).collect()
 }
 
+/// The images and folders that the layer file at `path` names; none if it cannot be read.
+pub fn names_in(path: &Path) -> Vec<String> {
+    let file = files::read_text(path).and_then(|text| files::parse_toml::<File>(path, &text));
+    file.into_iter().flat_map(|file| file.layer).map(|entry| entry.into_inner().image).collect()
+}
+
 pub fn read(path: &Path, options: &Options) -> Result<Stack> {
     let text = files::read_text(path)?;
     let (file, mut layers, mut diagnostics): (File, Vec<Layer>, _) =
@@ -78,9 +84,9 @@ pub fn read(path: &Path, options: &Options) -> Result<Stack> {
         let opacities =
             opacity.as_ref().map(|track| track.get_ref().keys(share).map_err(|cause| fault(track.span(), cause)));
         let (modes, opacities) = (modes.transpose()?.unwrap_or(vec![(0.0, mode)]), opacities.transpose()?);
-        let place = files::folder_of(path).join(image.replace('\\', "/"));
-        let place = if place.exists() { place } else { finder.find(image).map_or(place, |found| found.path) };
-        let images = folder::images_in(&[place], options.output.as_deref(), &mut diagnostics)
+        let found = finder.search_with_folders(image).map_err(|missing| fault(entry.span(), missing.to_string()))?;
+        diagnostics.extend(found.path_warning().map(|warning| warning.in_file(path)));
+        let images = folder::images_in(&[found.path], options.output.as_deref(), &mut diagnostics)
             .map_err(|error| fault(entry.span(), error.to_string()))?;
         Stack::check_count(layers.len() + images.len())?;
         for (index, path) in images.into_iter().enumerate() {

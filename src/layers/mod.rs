@@ -10,6 +10,7 @@ mod stack;
 mod survey;
 
 pub use canvas::Canvas;
+pub use file::names_in;
 pub use mode::Mode;
 pub use photo::{Depth, Fit, Photo, Planes, Sample};
 pub use stack::{Options, Outline, Stack, Weight};

@@ -33,6 +33,7 @@ use self::memo::{Inputs, Memo};
 use self::set::Set;
 use self::studio::Workshop;
 use self::template::{Scope, Template};
+use crate::diagnostic::Diagnostic;
 use crate::finder::Finder;
 use crate::frame::Settings;
 use crate::material::Material;
@@ -83,12 +84,15 @@ pub struct Lesson {
     edits: Option<Script>,
     /// The room, with the materials of the furniture.
     room: Set,
-    models: HashMap<String, Mesh>,
+    /// Each with the warnings about how its files were found.
+    models: HashMap<String, (Mesh, Vec<Diagnostic>)>,
     lettering: lettering::Lettering,
     textures: Memo<make::Make, make::Made>,
     measures: Memo<measure::Measure, figures::Figures>,
-    /// What it was last staged with, if that was in a studio.
+    /// What it was last staged with, if that was in a studio and went well.
     staged: Option<(Vec<Control>, Arc<Scope>)>,
+    /// Whether the last good staging read the time. Time goes on after a failure, as it may bring the cure.
+    is_animated: bool,
 }
 
 /// A template's text, for faults that point into it.
@@ -104,7 +108,7 @@ impl Source {
 impl Lesson {
     /// Reads the lesson whose `lesson.toml` is at `path`, to be staged in `room`. The materials of the
     /// script `edits` replace its own.
-    pub fn open(path: &Path, room: Scene, materials: Vec<Material>, edits: Option<&Path>) -> Result<Self> {
+    pub fn open(path: &Path, room: Scene, materials: Vec<Material>, edits: Option<Script>) -> Result<Self> {
         let files = course::parts(path)?;
         let (about, mut room) = (course::About::read(path)?, Set::new(room, materials));
         let furniture = Script::read(&Path::new(course::COURSE).join("furniture.material"), &Finder::default())?;
@@ -116,8 +120,9 @@ impl Lesson {
             page: if files::exists(&files[0]) { files::read_text(&files[0])? } else { String::new() },
             lights: LIGHTS,
             templates: [Template::read(&files[1])?, Template::read(&files[2])?],
-            files: files.into_iter().chain(edits.map(Path::to_owned)).collect(),
-            edits: edits.map(|path| Script::read(path, &Finder::default().around(path))).transpose()?,
+            files: files.into_iter().chain(edits.iter().map(|script| script.files[0].clone())).collect(),
+            edits,
+            is_animated: false,
             staged: None,
             rows,
             edited: edited::Edited::default(),
@@ -152,7 +157,7 @@ impl Lesson {
 
     /// Whether it is staged anew as time passes.
     pub fn is_animated(&self) -> bool {
-        self.staged.as_ref().is_some_and(|(_, scope)| scope.is_animated())
+        self.is_animated
     }
 
     /// Whether staging it for `moment` would change nothing.
@@ -164,6 +169,9 @@ impl Lesson {
 
     /// Puts its scene together, and gives `library` the textures that it makes.
     pub fn stage(&mut self, library: &mut Library, moment: &Moment, studio: Option<&mut dyn Studio>) -> Result<Staged> {
+        // After a failure the scene on show is out of date, even for the controls that it was staged with.
+        self.staged = None;
+        library.asked_for.clear();
         let scope = Scope::new(&self.controls, *moment);
         let (name, text) = self.templates[0].render(&scope)?;
         let (layout, source): (Layout, _) = (files::parse_toml(&name, &text)?, Source(name, text));
@@ -198,11 +206,13 @@ impl Lesson {
         if self.textures.is_animated() {
             scope.read_time();
         }
-        self.staged = workshop.studio.is_some().then(|| (self.controls.clone(), scope));
+        let has_studio = workshop.studio.is_some();
         set.labels = labels;
         set.materials = written;
         set.letter(&mut self.lettering).map_err(|cause| Error::content(&source.0, cause))?;
         library.set("<lettering>", self.lettering.atlas.clone());
+        self.is_animated = has_studio && scope.is_animated();
+        self.staged = has_studio.then(|| (self.controls.clone(), scope));
         let mut definitions = vec![None; set.materials.len()];
         indices.into_iter().enumerate().for_each(|(definition, material)| definitions[material] = Some(definition));
         self.edited.written.clone_from(&set.materials);
@@ -235,6 +245,9 @@ impl Lesson {
         for exhibit in &layout.exhibits {
             let placed = self.shape(exhibit.get_ref(), finder).and_then(|mesh| set.exhibit(exhibit.get_ref(), mesh));
             placed.map_err(source.fault(exhibit))?;
+            if let Some((_, warnings)) = self.models.get(&exhibit.get_ref().shape) {
+                set.scene.diagnostics.extend_from_slice(warnings);
+            }
         }
         let opaque = set
             .materials
@@ -247,23 +260,32 @@ impl Lesson {
 
     /// The mesh of an exhibit. A model is brought to unit size, as the built-in shapes have it.
     fn shape(&mut self, exhibit: &Exhibit, finder: &Finder) -> std::result::Result<Mesh, String> {
-        if let Some(mesh) = shapes::built_in(exhibit).or_else(|| self.models.get(&exhibit.shape).cloned()) {
+        let known = || self.models.get(&exhibit.shape).map(|(mesh, _)| mesh.clone());
+        if let Some(mesh) = shapes::built_in(exhibit).or_else(known) {
             return Ok(mesh);
         }
-        let unknown = || {
-            format!(
-                "`{}` is no shape and no model file{}",
-                exhibit.shape,
-                diagnostic::hint(&exhibit.shape, &shapes::NAMES)
-            )
-        };
-        let path = finder.find(&exhibit.shape).ok_or_else(unknown)?.path;
-        let model = scene::read(&path, &finder.around(&path)).map_err(|error| error.to_string())?;
-        let (bounds, mut mesh) = (model.bounds(), model.mesh);
+        let found = finder.search(&exhibit.shape).map_err(|missing| {
+            if missing.candidates.is_empty() {
+                let hint = diagnostic::hint(&exhibit.shape, &shapes::NAMES);
+                format!("`{}` is no shape and no model file{hint}", exhibit.shape)
+            } else {
+                format!("the model {missing}")
+            }
+        })?;
+        let model = scene::read(&found.path, &finder.around(&found.path)).map_err(|error| error.to_string())?;
+        let bounds = model.bounds();
         let side = (bounds.max - bounds.min).max_element().max(f32::MIN_POSITIVE);
-        mesh.positions.iter_mut().for_each(|position| *position = (*position - bounds.centre()) / side);
-        self.files.push(path);
-        Ok(self.models.entry(exhibit.shape.clone()).or_insert(mesh).clone())
+        let mut mesh = model.mesh;
+        for position in &mut mesh.positions {
+            *position = (*position - bounds.centre()) / side;
+        }
+        // The lesson gives the model its material, so only what is said about its shape matters.
+        let mut warnings = model.diagnostics;
+        warnings.retain(|finding| finding.code == "guessed-file");
+        warnings.extend(found.guess_warning().map(|warning| warning.in_file(&self.templates[0].path)));
+        self.files.push(found.path);
+        self.models.insert(exhibit.shape.clone(), (mesh.clone(), warnings));
+        Ok(mesh)
     }
 
     /// Makes the textures and takes the measures that are out of date. Returns the figures of all.

@@ -279,6 +279,23 @@ impl Scene {
         Ok(())
     }
 
+    /// Renames each texture for which `other` would find another file than `own` does, to the full path of the right one.
+    pub(crate) fn pin_textures(&mut self, own: &Finder, other: &Finder) {
+        for surface in &mut self.surfaces {
+            let lightmap = surface.lightmap.as_mut().map(|lightmap| &mut lightmap.lookup);
+            for lookup in surface.base_texture.iter_mut().chain(&mut surface.emission_texture).chain(lightmap) {
+                let name = &mut lookup.texture.files[0];
+                if !self.images.contains_key(name)
+                    && let Some(found) = own.find(name)
+                    && other.find(name).is_none_or(|other| other.path != found.path)
+                {
+                    self.diagnostics.extend(found.path_warning());
+                    *name = found.full_path();
+                }
+            }
+        }
+    }
+
     /// One object as a mesh of its own, with the UV sets that it came with.
     pub fn mesh_of(&self, object: &Object) -> Mesh {
         let vertices: Vec<_> = object.vertices.clone().map(|vertex| vertex as usize).collect();

@@ -107,7 +107,10 @@ impl Reader<'_> {
             let message = format!("the chain of imports is longer than {}", limits::NESTING);
             return Err(Diagnostic::error("limit", message).at(&import.word.place));
         }
-        let (wanted, path) = locate(import, self.finder, self.faults)?;
+        // An imported file's own imports count from its folder.
+        let finder =
+            if depth == 0 { self.finder.clone() } else { self.finder.starting_at(&import.word.place.file.path) };
+        let (wanted, path) = locate(import, &finder, self.faults)?;
         let file = identity(&path);
         if !self.blocks_of.contains_key(&file) {
             // The entry comes first, so that files which import each other are read once.
@@ -145,10 +148,8 @@ fn locate<'a>(
         let fault = Diagnostic::error("bad-import", "this import is malformed").at(&import.word.place);
         return Err(fault.help("write `import * from \"file.material\"`, or a block's name for the `*`"));
     };
-    let found = finder.find(&file.text()).ok_or_else(|| {
-        let fault = Diagnostic::error("missing-import", format!("the script `{}` was not found", file.text()));
-        fault.at(&file.place).help("name its folder with --resources")
-    })?;
-    faults.extend(found.case_warning().map(|warning| warning.at(&file.place)));
+    let found = finder.search(&file.text());
+    let found = found.map_err(|missing| missing.diagnostic("missing-import", "script").at(&file.place))?;
+    faults.extend(found.guess_warning().or(found.case_warning()).map(|warning| warning.at(&file.place)));
     Ok((wanted, found.path))
 }

@@ -141,10 +141,12 @@ impl Session {
 
     /// Stages the lesson for the frame to come. If that fails, the last good scene stays.
     fn stage(&mut self, size: [u32; 2]) {
-        match self.viewer.look(&self.camera, size, self.time) {
+        let staged = self.viewer.look(&self.camera, size, self.time);
+        self.failure.retain(|finding| finding.code != "lesson");
+        match staged {
             Ok((_, false)) => return,
-            Ok(_) => self.failure.retain(|finding| finding.code != "lesson"),
-            Err(error) => self.failure = vec![Diagnostic::error("lesson", error.to_string())],
+            Ok(_) => {}
+            Err(error) => self.failure.push(Diagnostic::error("lesson", error.to_string())),
         }
         if self.edits.restore(&mut self.viewer.document) {
             self.viewer.refresh();

@@ -1,7 +1,7 @@
 //! Finds and decodes the images that materials name: each once, in parallel, and only when asked.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Image, Picture, STAND_IN, stand_in};
 use crate::diagnostic::Diagnostic;
-use crate::finder::Finder;
+use crate::finder::{Finder, Found, Missing};
 use crate::material::{Format, Kind, Lookup, Material, Mode, Pass, Routine, Stage, Texture};
 use crate::names::Choice;
 use crate::{files, limits};
@@ -63,6 +63,9 @@ enum Location {
     Embedded(String),
 }
 
+/// For each file, the searches that led to it.
+type Claims = HashMap<PathBuf, Vec<Found>>;
+
 /// The images of one document.
 #[derive(Clone, Default)]
 pub struct Library {
@@ -72,6 +75,8 @@ pub struct Library {
     built: HashMap<Recipe, Result<Arc<Image>, TextureFault>>,
     /// The names that [`Self::image`] was asked for.
     pub asked_for: BTreeSet<String>,
+    /// The files that were found for the names of textures and lookup functions.
+    found: HashMap<String, Vec<Found>>,
     /// The text of each lookup function's file.
     routines: HashMap<String, Result<Arc<str>, TextureFault>>,
 }
@@ -91,7 +96,7 @@ impl Library {
 
     /// Makes `image` known as `name`, unless that name is in use.
     pub fn provide(&mut self, name: &str, image: impl FnOnce() -> Image) {
-        if self.locate(name).is_none() {
+        if self.locate(name).is_err() {
             self.set(name, Arc::new(image()));
         }
     }
@@ -121,15 +126,29 @@ impl Library {
 
     /// Where the file of a lookup function is: among the textures, or else built in.
     pub fn routine_file(&self, name: &str) -> Option<PathBuf> {
-        let built_in = || self.finder.find(&format!("{}/lookups/{name}", files::BUILT_IN));
-        self.finder.find(name).or_else(built_in).map(|found| found.path)
+        self.search_routine(name).ok().map(|found| found.path)
     }
 
-    fn read_routine(&self, name: &str) -> Result<Arc<str>, TextureFault> {
+    fn search_routine(&self, name: &str) -> Result<Found, Missing> {
+        match self.finder.search(name) {
+            Err(missing) if missing.candidates.is_empty() => {
+                self.finder.find(&format!("{}/lookups/{name}", files::BUILT_IN)).ok_or(missing)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn read_routine(&mut self, name: &str) -> Result<Arc<str>, TextureFault> {
         let fault = |is_missing, message| TextureFault { name: name.into(), is_missing, message };
-        let path =
-            self.routine_file(name).ok_or_else(|| fault(true, format!("the function `{name}` was not found")))?;
-        files::read_text(&path).map(Into::into).map_err(|error| fault(false, error.to_string()))
+        let found = self.search_routine(name).map_err(|missing| fault(true, format!("the function {missing}")))?;
+        let text = files::read_text(&found.path).map_err(|error| fault(false, error.to_string()))?;
+        self.found.insert(name.into(), vec![found]);
+        Ok(text.into())
+    }
+
+    /// The files that were found for `name`, as a bound material has it. A cube map's name may have six.
+    pub fn found_for(&self, name: &str) -> &[Found] {
+        self.found.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// Takes over the images that `earlier` has decoded, except for the files that have `changed`.
@@ -152,22 +171,28 @@ impl Library {
         &self.finder
     }
 
-    fn locate(&self, name: &str) -> Option<Location> {
-        if self.embedded.contains_key(name) || name.starts_with(STAND_IN) {
-            return Some(Location::Embedded(name.into()));
+    fn is_embedded(&self, name: &str) -> bool {
+        self.embedded.contains_key(name) || name.starts_with(STAND_IN)
+    }
+
+    fn locate(&self, name: &str) -> Result<Location, Missing> {
+        if self.is_embedded(name) {
+            return Ok(Location::Embedded(name.into()));
         }
-        self.finder.find(name).map(|found| Location::File(found.path))
+        self.finder.search(name).map(|found| Location::File(found.path))
+    }
+
+    /// Whether `name` leads to a file, or to the names of those that it could mean.
+    fn knows(&self, name: &str) -> bool {
+        self.locate(name).err().is_none_or(|missing| !missing.candidates.is_empty())
     }
 
     /// The names of the files that make one frame. One name may stand for a cube's six faces.
     pub fn parts(&self, names: &[String], kind: Kind) -> Vec<String> {
         match names {
             [name] if kind == Kind::Cube && name.starts_with(STAND_IN) => vec![name.clone(); 6],
-            [name] if kind == Kind::Cube && !(name.to_lowercase().ends_with(".dds") && self.locate(name).is_some()) => {
-                cube_faces(name)
-                    .into_iter()
-                    .find(|faces| self.locate(&faces[0]).is_some())
-                    .unwrap_or_else(|| names.to_vec())
+            [name] if kind == Kind::Cube && !(name.to_lowercase().ends_with(".dds") && self.knows(name)) => {
+                cube_faces(name).into_iter().find(|faces| self.knows(&faces[0])).unwrap_or_else(|| names.to_vec())
             }
             _ => names.to_vec(),
         }
@@ -182,7 +207,7 @@ impl Library {
 
     /// The bytes of the file that `name` stands for. An image that was provided is written as a PNG.
     pub fn bytes(&self, name: &str) -> Option<Cow<'_, [u8]>> {
-        match self.locate(name)? {
+        match self.locate(name).ok()? {
             Location::File(path) => files::read(&path).ok(),
             Location::Embedded(name) if self.embedded.get(&name).is_some_and(|bytes| !bytes.is_empty()) => {
                 Some((&*self.embedded[&name]).into())
@@ -225,10 +250,25 @@ impl Library {
     /// Loads whatever `materials` need, and gives each its images.
     pub fn bind(&mut self, materials: &[Material]) -> Vec<Bound> {
         let textures = materials.iter().flat_map(Material::lookups).map(|lookup| &lookup.texture);
-        let wanted: Vec<_> =
+        let wanted: HashSet<_> =
             textures.flat_map(Self::recipes).filter(|recipe| !self.built.contains_key(recipe)).collect();
-        let names: BTreeSet<_> = wanted.iter().flat_map(|recipe| self.parts(&recipe.names, recipe.kind)).collect();
-        let locations: BTreeSet<_> = names.iter().filter_map(|name| self.locate(name)).collect();
+        let mut locations = BTreeSet::new();
+        let mut claims = Claims::new();
+        for recipe in &wanted {
+            for (index, part) in self.parts(&recipe.names, recipe.kind).into_iter().enumerate() {
+                if self.is_embedded(&part) {
+                    locations.insert(Location::Embedded(part));
+                } else if let Some(found) = self.finder.find(&part) {
+                    locations.insert(Location::File(found.path.clone()));
+                    claims.entry(found.path.clone()).or_default().push(found.clone());
+                    let known = self.found.entry(recipe.names.get(index).unwrap_or(&recipe.names[0]).clone());
+                    let known = known.or_default();
+                    if !known.contains(&found) {
+                        known.push(found);
+                    }
+                }
+            }
+        }
         let fresh: Vec<_> = locations.into_iter().filter(|location| !self.decoded.contains_key(location)).collect();
         let room = self.has_room_for(&fresh);
         let decoded: Vec<_> = fresh
@@ -237,30 +277,37 @@ impl Library {
             .collect();
         self.decoded.extend(decoded.into_iter().map(|(image, location)| (location, image)));
         for recipe in wanted {
-            if !self.built.contains_key(&recipe) {
-                let image = self.build(&recipe);
-                self.built.insert(recipe, image);
-            }
+            let image = self.build(&recipe, &claims);
+            self.built.insert(recipe, image);
         }
         for routine in materials.iter().flat_map(Material::lookups).flat_map(|lookup| &lookup.routine) {
             if !self.routines.contains_key(&routine.file) {
-                self.routines.insert(routine.file.clone(), self.read_routine(&routine.file));
+                let text = self.read_routine(&routine.file);
+                self.routines.insert(routine.file.clone(), text);
             }
         }
         materials.iter().map(|material| self.bound(material)).collect()
     }
 
-    fn build(&self, recipe: &Recipe) -> Result<Arc<Image>, TextureFault> {
-        let fault = |part: &str, is_missing, cause: &str| TextureFault {
+    fn build(&self, recipe: &Recipe, claims: &Claims) -> Result<Arc<Image>, TextureFault> {
+        let fault = |part: &str, is_missing, message| TextureFault {
             name: recipe.names.iter().find(|name| *name == part).unwrap_or(&recipe.names[0]).clone(),
             is_missing,
-            message: format!("the texture `{part}` {cause}"),
+            message,
         };
-        let broken = |part: &str, cause: &str| fault(part, false, &format!("cannot be used: {cause}"));
+        let broken =
+            |part: &str, cause: &str| fault(part, false, format!("the texture `{part}` cannot be used: {cause}"));
         let mut parts = Vec::new();
         for name in self.parts(&recipe.names, recipe.kind) {
-            let location = self.locate(&name).ok_or_else(|| fault(&name, true, "was not found"))?;
-            let decoded = self.decoded.get(&location).ok_or_else(|| fault(&name, true, "was not found"))?;
+            let location =
+                self.locate(&name).map_err(|missing| fault(&name, true, format!("the texture {missing}")))?;
+            if let Location::File(path) = &location
+                && let Some(rival) = rival_for(&name, claims.get(path).map_or(&[], Vec::as_slice))
+            {
+                let cause = format!("it is missing, and {} cannot stand for both it and `{rival}`", path.display());
+                return Err(broken(&name, &cause));
+            }
+            let decoded = self.decoded.get(&location).ok_or_else(|| broken(&name, "it moved while it was read"))?;
             parts.push(decoded.as_ref().map_err(|cause| broken(&name, cause))?);
         }
         let mut image = match (parts.as_slice(), recipe.kind) {
@@ -320,6 +367,12 @@ impl Library {
         }
         Bound { material, images, faults }
     }
+}
+
+/// Another name among the `claims` on one file that makes it a bad guess for `name`.
+fn rival_for<'a>(name: &str, claims: &'a [Found]) -> Option<&'a str> {
+    let own = claims.iter().find(|found| found.name == name)?;
+    claims.iter().filter(|other| own.clashes_with(other)).map(|other| other.name.as_str()).min()
 }
 
 fn placeholder(kind: Kind) -> Arc<Image> {

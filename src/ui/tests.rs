@@ -207,6 +207,21 @@ fn a_script_is_searched_and_a_broken_save_keeps_the_last_good_picture() {
 }
 
 #[test]
+fn a_lessons_error_goes_when_its_cause_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let about = "title = 'Sticky'\ncontrols = [{ name = 'other', value = false }]";
+    let scene = "exhibits = [{ shape = '{% if other %}nosuch{% else %}box{% endif %}', at = [0, 1.9, 0.5] }]";
+    std::fs::write(folder.path().join("lesson.toml"), about).unwrap();
+    std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+    let mut window = window(Session::headless(folder.path(), Options::default()), 1.0);
+    for is_broken in [true, false, true, false] {
+        press(&mut window, &["other"]);
+        window.run_steps(2);
+        assert_eq!(window.query_by_label_contains("`nosuch` is no shape").is_some(), is_broken);
+    }
+}
+
+#[test]
 fn the_probe_agrees_with_gl_at_random_pixels() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ogre/cases.material");
     let mut rng = fastrand::Rng::with_seed(5);

@@ -27,7 +27,7 @@ fn a_script_reads_the_same_however_it_is_saved() {
 fn textures_are_found_in_the_usual_places_in_any_case_and_format() {
     for (file, written) in [
         ("pack/scripts/wall.png", "wall.png"),
-        ("pack/scripts/a/b/Wall.TGA", r"art\wall.tga"),
+        ("pack/scripts/a/Art/Wall.TGA", r"art\wall.tga"),
         ("pack/textures/wall.bmp", "WALL.bmp"),
         ("elsewhere/my wall.png", "\"my wall.png\""),
     ] {

@@ -3,6 +3,9 @@
 mod careless;
 mod code;
 mod drivers;
+mod finding;
+#[cfg(target_os = "linux")]
+mod following;
 mod inputs;
 mod layers;
 mod layers_formats;

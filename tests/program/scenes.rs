@@ -91,6 +91,43 @@ fn strips_fans_mirrors_and_texture_transforms_keep_their_front() {
 }
 
 #[test]
+fn morph_targets_and_skins_are_drawn_in_their_saved_pose() {
+    // The target's offsets are the positions themselves, so a weight of -2 turns the quad by half a circle.
+    let picture = model(|json| {
+        json["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
+        json["meshes"][0]["weights"] = json!([0]);
+        json["nodes"][0]["weights"] = json!([-2]);
+    })
+    .render(&format!("m.gltf {VIEW}"));
+    assert_eq!([picture[(3, 3)].0, picture[(12, 12)].0], [GREY, RED]);
+    // Joint 0 moves by 4 and joint 1 by -2, each after a step of -0.5, and they weigh the same: 0.5 in all.
+    let folder = model(|json| {
+        json["scenes"][0]["nodes"] = json!([0, 1]);
+        json["nodes"] = json!([
+            {"mesh": 0, "skin": 0, "translation": [0, 50, 0]},
+            {"translation": [4, 0, 0], "children": [2]},
+            {"translation": [-6, 0, 0]},
+        ]);
+        json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": 6}]);
+        json["meshes"][0]["primitives"][0]["attributes"]["JOINTS_0"] = json!(4);
+        json["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"] = json!(5);
+        json["buffers"].as_array_mut().unwrap().push(json!({"uri": "skin.bin", "byteLength": 160}));
+        json["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": 1, "byteLength": 160}));
+        json["accessors"].as_array_mut().unwrap().extend([
+            json!({"bufferView": 1, "componentType": 5121, "count": 4, "type": "VEC4"}),
+            json!({"bufferView": 1, "byteOffset": 16, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC4"}),
+            json!({"bufferView": 1, "byteOffset": 32, "componentType": 5126, "count": 2, "type": "MAT4"}),
+        ]);
+    });
+    let step = glam::Mat4::from_translation(glam::vec3(-0.5, 0.0, 0.0)).to_cols_array().map(f32::to_le_bytes).concat();
+    folder.write("skin.bin", [[0, 1, 0, 0].repeat(4), [127, 127, 0, 0].repeat(4), step.repeat(2)].concat());
+    assert!(
+        folder.render(&format!("m.gltf {VIEW}"))
+            == model(|json| json["nodes"][0]["translation"] = json!([0.5, 0, 0])).render(&format!("m.gltf {VIEW}"))
+    );
+}
+
+#[test]
 fn factors_are_linear_and_alpha_has_three_modes() {
     assert_eq!(
         corners(|json| json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([0.2158, 1, 1, 1]))[0],

@@ -8,8 +8,8 @@ use image::RgbImage;
 
 use crate::support::*;
 
-struct Desktop {
-    folder: Folder,
+pub struct Desktop {
+    pub folder: Folder,
     display: String,
     window: String,
     /// The program, and the X server.
@@ -27,12 +27,12 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 impl Desktop {
-    fn open(folder: Folder, arguments: &str) -> Self {
+    pub fn open(folder: Folder, arguments: &str) -> Self {
         Self::start(folder, &format!("--size 640x360 {arguments}"), "multitex")
     }
 
     /// `stem` is what its screenshots are called.
-    fn start(folder: Folder, arguments: &str, stem: &'static str) -> Self {
+    pub fn start(folder: Folder, arguments: &str, stem: &'static str) -> Self {
         let mut server = Command::new("Xvfb")
             .args("-displayfd 1 -noreset -screen 0 1024x768x24".split(' '))
             .stdout(Stdio::piped())
@@ -80,7 +80,7 @@ impl Desktop {
         Some(open(&path))
     }
 
-    fn shows(&mut self, what: &str, holds: impl Fn(&RgbImage) -> bool) {
+    pub fn shows(&mut self, what: &str, holds: impl Fn(&RgbImage) -> bool) {
         eventually(what, || self.try_shot().is_some_and(|picture| holds(&picture)));
     }
 
@@ -90,7 +90,7 @@ impl Desktop {
         status.split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum()
     }
 
-    fn comes_to_rest(&self, what: &str) {
+    pub fn comes_to_rest(&self, what: &str) {
         eventually(what, || {
             let before = self.ticks();
             std::thread::sleep(Duration::from_millis(700));

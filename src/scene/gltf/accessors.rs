@@ -7,6 +7,7 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::{Accessor, Primitive, buffer};
 
 use super::Buffers;
+use super::pose::Pose;
 use crate::scene::Mesh;
 use crate::{colour, limits};
 
@@ -16,7 +17,13 @@ pub fn view_bytes<'a>(view: &buffer::View, buffers: &'a Buffers) -> Result<&'a [
     bytes.ok_or_else(|| format!("buffer view {} reaches past the end of its buffer", view.index()))
 }
 
-fn check(accessor: &Accessor, buffers: &Buffers, dimensions: &[Dimensions], types: &[DataType]) -> Result<(), String> {
+/// Whether the accessor has one of these shapes and types, and lies within its buffer.
+pub fn check(
+    accessor: &Accessor,
+    buffers: &Buffers,
+    dimensions: &[Dimensions],
+    types: &[DataType],
+) -> Result<(), String> {
     let (index, count) = (accessor.index(), accessor.count());
     if !dimensions.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
         return Err(format!("accessor {index} has a type that glTF does not allow there"));
@@ -45,7 +52,7 @@ fn check(accessor: &Accessor, buffers: &Buffers, dimensions: &[Dimensions], type
 }
 
 /// The primitive as triangles with normals, or `None` if it is points or lines.
-pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, String> {
+pub fn mesh(primitive: &Primitive, buffers: &Buffers, pose: &Pose) -> Result<Option<Mesh>, String> {
     const ANY: &[DataType] = &[DataType::F32, DataType::U8, DataType::U16];
     for (semantic, accessor) in primitive.attributes() {
         match semantic {
@@ -83,7 +90,7 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, St
     };
     let stored = |linear: [f32; 4]| colour::to_bytes(colour::encode(Vec4::from(linear).truncate()).extend(linear[3]));
     let uv_set = |set| reader.read_tex_coords(set).map(|uvs| uvs.into_f32().take(count).map(Vec2::from).collect());
-    let mesh = Mesh {
+    let mut mesh = Mesh {
         positions,
         normals: reader.read_normals().into_iter().flatten().take(count).map(Vec3::from).collect(),
         colours: reader
@@ -96,5 +103,6 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers) -> Result<Option<Mesh>, St
         uv_sets: (0..limits::UV_SETS as u32).map_while(uv_set).collect(),
         indices,
     };
+    pose.apply(&mut mesh, primitive, buffers)?;
     mesh.fault().map_or_else(|| Ok(Some(mesh.with_normals())), Err)
 }

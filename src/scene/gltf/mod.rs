@@ -2,6 +2,7 @@
 
 mod accessors;
 mod materials;
+mod pose;
 mod write;
 
 pub use write::{Files, describe, write};
@@ -15,6 +16,7 @@ use gltf::khr_lights_punctual::Kind;
 use gltf::{Document, Node};
 use serde::de::IgnoredAny;
 
+use self::pose::Pose;
 use super::{Camera, Lamp, Mesh, Scene, Surface};
 use crate::diagnostic::Diagnostic;
 use crate::finder::Finder;
@@ -33,7 +35,9 @@ type Buffers = Vec<Cow<'static, [u8]>>;
 
 /// Reads a model. `finder` looks for the buffers that it names.
 pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
-    read_bytes(&files::read(path)?, finder).map_err(|cause| Error::content(path, cause))
+    let mut scene = read_bytes(&files::read(path)?, finder).map_err(|cause| Error::content(path, cause))?;
+    scene.diagnostics = scene.diagnostics.into_iter().map(|finding| finding.in_file(path)).collect();
+    Ok(scene)
 }
 
 fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, String> {
@@ -45,9 +49,8 @@ fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, Strin
             gltf::buffer::Source::Uri(uri) => match Uri::parse(uri)? {
                 Uri::Data(data) => data.into(),
                 Uri::File(name) => {
-                    let found = finder
-                        .find(&name)
-                        .ok_or_else(|| format!("its buffer `{name}` was not found; keep that file beside it"))?;
+                    let found = finder.search(&name).map_err(|missing| format!("its buffer {missing}"))?;
+                    scene.diagnostics.extend(found.path_warning());
                     scene.buffers.push(found.path.clone());
                     files::read(&found.path).map_err(|error| error.to_string())?
                 }
@@ -64,7 +67,8 @@ fn read_bytes(bytes: &[u8], finder: &Finder) -> std::result::Result<Scene, Strin
         buffers.push(data);
     }
     materials::read(&document, &buffers, &mut scene)?;
-    Nodes { buffers: &buffers, meshes: vec![None; document.meshes().len()], default_surface: None, scene }
+    let world = pose::world_transforms(&document);
+    Nodes { buffers: &buffers, world, meshes: vec![None; document.meshes().len()], default_surface: None, scene }
         .read(&document)
 }
 
@@ -145,7 +149,9 @@ type Parts = Arc<(Arc<str>, Vec<(Mesh, usize)>)>;
 
 struct Nodes<'a> {
     buffers: &'a Buffers,
-    /// Each mesh is decoded once, however many nodes share it.
+    /// Each node's transform in the world.
+    world: Vec<Mat4>,
+    /// Each mesh is decoded once, however many nodes share it, unless they deform it.
     meshes: Vec<Option<Parts>>,
     default_surface: Option<usize>,
     scene: Scene,
@@ -154,40 +160,33 @@ struct Nodes<'a> {
 impl Nodes<'_> {
     fn read(mut self, document: &Document) -> std::result::Result<Scene, String> {
         let roots = document.default_scene().or_else(|| document.scenes().next()).ok_or("it holds no scene")?;
-        let mut pending: Vec<_> = roots.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
+        let mut pending: Vec<_> = roots.nodes().collect();
         pending.reverse();
         let mut seen = vec![false; document.nodes().len()];
-        while let Some((node, parent)) = pending.pop() {
+        while let Some(node) = pending.pop() {
             if std::mem::replace(&mut seen[node.index()], true) {
                 return Err(format!("node {} is its own ancestor, or has two parents", node.index()));
             }
-            let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-            self.place(&node, transform).map_err(|cause| {
+            self.place(&node).map_err(|cause| {
                 format!("node {}: {cause}", node.name().map_or(node.index().to_string(), |name| format!("`{name}`")))
             })?;
             let first = pending.len();
-            pending.extend(node.children().map(|child| (child, transform)));
+            pending.extend(node.children());
             pending[first..].reverse();
         }
         Ok(self.scene)
     }
 
-    fn place(&mut self, node: &Node, transform: Mat4) -> std::result::Result<(), String> {
+    fn place(&mut self, node: &Node) -> std::result::Result<(), String> {
+        let transform = self.world[node.index()];
         if !transform.is_finite() {
             return Err("its transform is not finite".into());
         }
         let (position, direction) = (transform.w_axis.truncate(), -transform.z_axis.truncate().normalize_or(Vec3::Z));
         if let Some(mesh) = node.mesh() {
-            let parts = self.parts(&mesh)?;
-            parts.1.iter().try_for_each(|(part, surface)| self.scene.add(&parts.0, part, transform, *surface))?;
-            let is_morphed =
-                node.weights().or(mesh.weights()).is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0));
-            for (_, what) in
-                [(node.skin().is_some(), "skin"), (is_morphed, "morph targets")].iter().filter(|(has, _)| *has)
-            {
-                let message = format!("the mesh `{}` is drawn without its {what}", parts.0);
-                self.scene.diagnostics.push(Diagnostic::warning("left-out", message));
-            }
+            let (pose, placement) = Pose::of(node, &self.world, self.buffers)?;
+            let parts = self.parts(&mesh, &pose)?;
+            parts.1.iter().try_for_each(|(part, surface)| self.scene.add(&parts.0, part, placement, *surface))?;
         }
         if let Some(gltf::camera::Projection::Perspective(lens)) = node.camera().as_ref().map(gltf::Camera::projection)
         {
@@ -213,14 +212,14 @@ impl Nodes<'_> {
         Ok(())
     }
 
-    fn parts(&mut self, mesh: &gltf::Mesh) -> std::result::Result<Parts, String> {
-        if let Some(parts) = &self.meshes[mesh.index()] {
+    fn parts(&mut self, mesh: &gltf::Mesh, pose: &Pose) -> std::result::Result<Parts, String> {
+        if let Some(parts) = self.meshes[mesh.index()].as_ref().filter(|_| pose.is_plain()) {
             return Ok(parts.clone());
         }
         let name: Arc<str> = mesh.name().map_or_else(|| format!("mesh {}", mesh.index()), str::to_owned).into();
         let (mut parts, mut vertices) = (Vec::new(), 0);
         for primitive in mesh.primitives() {
-            let Some(part) = accessors::mesh(&primitive, self.buffers)
+            let Some(part) = accessors::mesh(&primitive, self.buffers, pose)
                 .map_err(|cause| format!("the mesh `{name}` is broken: {cause}"))?
             else {
                 self.scene.diagnostics.push(Diagnostic::warning(
@@ -241,6 +240,10 @@ impl Nodes<'_> {
             });
             parts.push((part, surface));
         }
-        Ok(self.meshes[mesh.index()].insert(Arc::new((name, parts))).clone())
+        let parts = Arc::new((name, parts));
+        if pose.is_plain() {
+            self.meshes[mesh.index()] = Some(parts.clone());
+        }
+        Ok(parts)
     }
 }

@@ -1,5 +1,7 @@
 //! Wavefront OBJ files, with their MTL libraries.
 
+mod mtl;
+
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -7,31 +9,15 @@ use std::path::Path;
 
 use glam::{Mat4, Vec2, Vec3};
 
-use super::{AlphaMode, Mesh, Scene, Surface};
+use super::{Mesh, Scene, Surface};
 use crate::diagnostic::Diagnostic;
 use crate::finder::Finder;
-use crate::material::{Lookup, MinFilter, Wrap};
 use crate::{Error, Result, colour, files, limits};
 
 /// Reads a model. `finder` looks for its material libraries.
 pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     let faults = RefCell::new(Vec::new());
-    let library = |name: &Path| {
-        let text = finder.find(&name.to_string_lossy()).map(|found| files::read_text(&found.path));
-        let loaded = match text {
-            Some(Ok(text)) => parsed(&with_whole_colours(&text), |rest| tobj::load_mtl_buf(rest))
-                .map_err(|cause| format!("is broken: {cause}")),
-            Some(Err(error)) => Err(format!("is unreadable: {error}")),
-            None => Err("was not found".into()),
-        };
-        Ok(loaded.unwrap_or_else(|cause| {
-            faults.borrow_mut().push(Diagnostic::error(
-                "missing-library",
-                format!("{}: its material library `{}` {cause}", path.display(), name.display()),
-            ));
-            Default::default()
-        }))
-    };
+    let library = |name: &Path| Ok(mtl::read(&name.to_string_lossy(), finder, &mut faults.borrow_mut()));
     let options = tobj::LoadOptions { single_index: true, triangulate: false, ignore_points: true, ignore_lines: true };
     let bytes = files::read(path)?;
     let text = files::decode(&bytes);
@@ -39,9 +25,10 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
     let (models, materials) = parsed(&text, |rest| tobj::load_obj_buf(rest, &options, library))
         .map_err(|cause| Error::content(path, cause))?;
     let materials = materials.unwrap_or_default();
-    let surfaces: Vec<_> = materials.iter().map(surface).collect();
+    let surfaces: Vec<_> = materials.iter().map(mtl::surface).collect();
     let default_surface = surfaces.len();
-    if faults.borrow().is_empty() {
+    let mut faults: Vec<_> = faults.into_inner().into_iter().map(|fault: Diagnostic| fault.in_file(path)).collect();
+    if !faults.iter().any(Diagnostic::is_error) {
         let used: BTreeSet<_> =
             text.lines().filter_map(|line| line.trim().strip_prefix("usemtl ")).map(str::trim).collect();
         let unknown =
@@ -52,10 +39,10 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
                 format!("{}: no material library defines `{name}`, so it is white", path.display()),
             )
         };
-        faults.borrow_mut().extend(unknown.take(20).map(warning));
+        faults.extend(unknown.take(20).map(warning));
     }
-    let mut scene = Scene { surfaces, diagnostics: faults.into_inner(), ..Scene::default() };
-    scene.image_files = materials.iter().flat_map(image_files).collect();
+    let mut scene = Scene { surfaces, diagnostics: faults, ..Scene::default() };
+    scene.image_files = materials.iter().flat_map(mtl::image_files).collect();
     for tobj::Model { name, mesh: source } in models.into_iter().filter(|model| !model.mesh.indices.is_empty()) {
         let triples =
             |values: &[f32]| values.as_chunks().0.iter().map(|&triple| Vec3::from_array(triple)).collect::<Vec<_>>();
@@ -83,16 +70,6 @@ pub fn read(path: &Path, finder: &Finder) -> Result<Scene> {
         added.map_err(|cause| Error::content(path, format!("the object `{name}` is broken: {cause}")))?;
     }
     Ok(scene)
-}
-
-/// In an MTL file one number is a grey, but the library panics at fewer than three. It refuses a `?`.
-fn with_whole_colours(text: &str) -> String {
-    let whole = |line: &str| match line.split_whitespace().take(4).collect::<Vec<_>>()[..] {
-        [key @ ("Ka" | "Kd" | "Ks" | "Ke"), grey] => format!("{key} {grey} {grey} {grey}\n"),
-        ["Ka" | "Kd" | "Ks" | "Ke", ref rest @ ..] if rest.len() < 3 => format!("{line} ?\n"),
-        _ => format!("{line}\n"),
-    };
-    joined(text).lines().map(whole).collect()
 }
 
 /// The library has no limits, and overflows at some wrong indices, so it sees only what passes this.
@@ -178,84 +155,4 @@ fn triangles(positions: &[Vec3], indices: Vec<u32>, corner_counts: &[u32]) -> Ve
         }
     }
     triangles
-}
-
-/// The files of all of a material's maps.
-fn image_files(material: &tobj::Material) -> Vec<String> {
-    let known = [
-        &material.ambient_texture,
-        &material.diffuse_texture,
-        &material.specular_texture,
-        &material.normal_texture,
-        &material.shininess_texture,
-        &material.dissolve_texture,
-    ];
-    let is_map = |key: &str| key.starts_with("map_") || ["norm", "disp", "decal", "refl"].contains(&key);
-    let others = material.unknown_param.iter().filter(|(key, _)| is_map(key)).map(|(_, text)| text);
-    known.into_iter().flatten().chain(others).flat_map(|text| texture(text).texture.files).collect()
-}
-
-fn surface(material: &tobj::Material) -> Surface {
-    let other = |key: &str| material.unknown_param.get(key);
-    let numbers = |text: &String| text.split_whitespace().filter_map(|word| word.parse().ok()).collect::<Vec<f32>>();
-    let transparency = other("Tr").and_then(|text| numbers(text).first().copied());
-    let alpha = material.dissolve.or(transparency.map(|transparency| 1.0 - transparency)).unwrap_or(1.0);
-    let emission_texture = other("map_Ke").map(|text| texture(text));
-    let emission = material
-        .emissive
-        .map(Vec3::from)
-        .filter(|&glow| glow != Vec3::ZERO)
-        .or(emission_texture.as_ref().map(|_| Vec3::ONE));
-    // As in Blender, a map takes the place of the colour.
-    let tint = material.diffuse.filter(|_| material.diffuse_texture.is_none()).map_or(Vec3::ONE, Vec3::from);
-    Surface {
-        name: material.name.clone(),
-        base_colour: tint.extend(alpha).max(glam::Vec4::ZERO).min(glam::Vec4::ONE),
-        base_texture: material.diffuse_texture.as_deref().map(texture),
-        emission: emission.filter(|glow| glow.is_finite()).unwrap_or_default().max(Vec3::ZERO),
-        emission_texture,
-        alpha_mode: match (alpha < 1.0, &material.dissolve_texture) {
-            (true, _) => AlphaMode::Blend,
-            (false, Some(_)) => AlphaMode::Mask(0.5),
-            (false, None) => AlphaMode::Opaque,
-        },
-        // The format does not say which side is the front.
-        double_sided: true,
-        ..Surface::default()
-    }
-}
-
-/// A map statement: options such as `-s 2 2 1`, and then a file name, which may hold blanks.
-fn texture(statement: &str) -> Lookup {
-    let (mut rest, mut offset, mut scale, mut wrap) = (statement.trim(), Vec2::ZERO, Vec2::ONE, Wrap::Repeat);
-    let next = |rest: &'_ str| {
-        rest.split_once(char::is_whitespace)
-            .map(|(word, after)| (word.to_owned(), rest.len() - after.trim_start().len()))
-    };
-    while let Some((option, length)) = next(rest).filter(|(word, _)| word.starts_with('-')) {
-        rest = &rest[length..];
-        let mut values = Vec::new();
-        while let Some((value, length)) =
-            next(rest).filter(|(word, _)| values.is_empty() || word.parse::<f32>().is_ok())
-        {
-            values.push(value);
-            rest = &rest[length..];
-        }
-        let pair = |default: f32| {
-            Vec2::from_array([0, 1].map(|axis| values.get(axis).and_then(|text| text.parse().ok()).unwrap_or(default)))
-        };
-        match option.as_str() {
-            "-o" => offset = pair(0.0),
-            "-s" => scale = pair(1.0),
-            "-clamp" if values == ["on"] => wrap = Wrap::Edge,
-            _ => {}
-        }
-    }
-    let mut lookup = Lookup::named(rest.trim_matches('"'));
-    (lookup.sampler.min, lookup.sampler.wrap) = (MinFilter::LinearMipLinear, [wrap; 3]);
-    // The options apply before v is flipped.
-    let matrix = Mat4::from_translation(Vec3::new(offset.x, 1.0 - scale.y - offset.y, 0.0))
-        * Mat4::from_scale(scale.extend(1.0));
-    lookup.coords.transform.matrix = (matrix != Mat4::IDENTITY && matrix.is_finite()).then_some(matrix);
-    lookup
 }
