@@ -55,7 +55,8 @@ pub fn read(document: &Document, buffers: &Buffers, scene: &mut Scene) -> Result
         scene.images.insert(names[index].clone(), data);
     }
     for (index, (material, json)) in document.materials().zip(&document.as_json().materials).enumerate() {
-        let name = material.name().map_or_else(|| format!("material {index}"), str::to_owned);
+        let name =
+            material.name().filter(|name| !name.is_empty()).map_or_else(|| format!("material {index}"), str::to_owned);
         let json = serde_json::to_value(json).map_err(|error| error.to_string())?;
         let slot = |pointer: &str, default_set| {
             let reference =
