@@ -107,3 +107,11 @@ pub fn maker_of(path: &Path) -> Option<Maker> {
     let (chunk, rest) = bytes[HEADER..].split_at_checked(maker.chunk(&[]).len())?;
     (chunk == maker.chunk(rest)).then_some(maker)
 }
+
+/// Whether the file at `path` is a rendered picture, or the texture of a scene that was baked to a folder below `root`.
+pub fn is_result_below(root: &Path, path: &Path) -> bool {
+    let textures = super::folder_of(path);
+    let scene = super::folder_of(textures);
+    let may_be_baked = textures.ends_with("textures") && scene != root && scene.starts_with(root);
+    maker_of(path) == Some(Maker::Render) || may_be_baked && maker_of(&scene.join("lightmap.png")) == Some(Maker::Bake)
+}

@@ -11,7 +11,7 @@ mod write;
 
 pub use encode::{encode, png, png_with_alpha};
 pub use inputs::{is_input, note_input};
-pub use mark::{Maker, maker_of, maker_of_text, marked, sealed};
+pub use mark::{Maker, is_result_below, maker_of, maker_of_text, marked, sealed};
 pub use names::{free_name, names_for, safe_name};
 pub use outputs::Outputs;
 pub use read::*;

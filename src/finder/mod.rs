@@ -109,7 +109,14 @@ impl Finder {
             let path = PathBuf::from(&name.path);
             return if files::exists(&path) { Ok(name.found(path, Match::AtPath)) } else { Err(name.missing(vec![])) };
         }
-        let outcome = self.resolve(&name);
+        // A picture of the material `wall` must not take the place of its texture `wall.png`. The program's own
+        // results are therefore searched last, and are a guess.
+        let outcome = match self.resolve(&name, |root, path| !files::is_result_below(root, path)) {
+            Err(missing) if !missing.is_ambiguous => {
+                self.resolve(&name, |_, _| true).map(|found| Found { how: Match::Guess, ..found })
+            }
+            outcome => outcome,
+        };
         self.trail.note_files(self.roots.iter().map(|root| root.join(&name.path)));
         match &outcome {
             Ok(found) => self.trail.note_files([found.path.clone()]),
@@ -142,7 +149,8 @@ impl Finder {
         self.entries.named(files::folder_of(path), &folded_name(path), entries).into_iter().find(|path| path.is_file())
     }
 
-    fn resolve(&self, name: &Name) -> Result<Found, Missing> {
+    /// Of the files that lie deeper in a root than the name says, only those count for which `counts` is true.
+    fn resolve(&self, name: &Name, counts: fn(&Path, &Path) -> bool) -> Result<Found, Missing> {
         // A lesson's own files come before the built-in ones, however deep in its folder they lie.
         let is_fallback = |root: &PathBuf| is_built_in(root) && self.resources.contains(root);
         for roots in self.roots.chunk_by(|a, b| is_fallback(a) == is_fallback(b)) {
@@ -158,7 +166,7 @@ impl Finder {
             }
             for root in roots.iter().filter(|_| name.origin == Origin::Inside) {
                 let mut below = self.namesakes(root, name);
-                below.retain(|path| name.shared_folders(path) == name.folders.len());
+                below.retain(|path| name.shared_folders(path) == name.folders.len() && counts(root, path));
                 if !below.is_empty() {
                     return name.choose(below, Match::Below);
                 }
@@ -167,6 +175,7 @@ impl Finder {
         let mut candidates = Vec::new();
         for root in self.roots.iter().filter(|root| !is_built_in(root)) {
             let mut namesakes = self.namesakes(root, name);
+            namesakes.retain(|path| counts(root, path));
             candidates.extend_from_slice(&namesakes);
             let most = namesakes.iter().map(|path| name.shared_folders(path)).max();
             namesakes.retain(|path| Some(name.shared_folders(path)) == most);

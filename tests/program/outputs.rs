@@ -194,6 +194,21 @@ fn no_image_that_the_input_names_is_replaced() {
     }
 }
 
+#[test]
+fn an_earlier_result_does_not_hide_the_texture_of_its_name() {
+    let folder = room();
+    folder.write("room.mtl", "newmtl wall\nmap_Kd wall.png\n");
+    folder.write("m.material", material("wall", "", &["texture wall.png"]));
+    for red in [200, 50] {
+        plain(&folder, "media/walls/old/wall.png", red);
+        folder.ok("render m.material --size 8x8 -o out");
+        folder.ok(BAKE);
+        for result in ["out/wall.png", "lit/textures/wall.png"] {
+            assert_eq!(open(&folder.path(result))[(0, 0)].0, [red, 0, 0], "{result}");
+        }
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn links_are_followed_and_permissions_are_kept() {
