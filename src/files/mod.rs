@@ -1,5 +1,6 @@
 //! Reading and writing files. Paths under [`BUILT_IN`] name the assets embedded in the binary.
 
+mod editable;
 mod encode;
 mod inputs;
 mod mark;
@@ -9,6 +10,7 @@ mod read;
 mod signals;
 mod write;
 
+pub use editable::EditableText;
 pub use encode::{encode, png, png_with_alpha};
 pub use inputs::{is_input, note_input};
 pub use mark::{Maker, is_result_below, maker_of, maker_of_text, marked, sealed};

@@ -142,7 +142,8 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
         techniques.extend((key == "technique" && node.children.is_some()).then(|| technique(translator, node)));
         Ok(matches!(key, "set_texture_alias" | "technique"))
     });
-    let (mut passes, needs_engine) = match choose(techniques) {
+    let chosen = choose(&techniques);
+    let (mut passes, needs_engine) = match chosen.map(|index| techniques.swap_remove(index)) {
         Some(technique) => (technique.passes, technique.needs_engine),
         // A material with no technique is drawn as a pass with no attributes is.
         None => (vec![Pass { lighting: Some(Lighting::default()), ..Pass::default() }], None),
@@ -168,6 +169,7 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
             ..note
         }),
         material: Material { name, passes },
+        technique: chosen.unwrap_or(0),
         place: block.values[0].place.clone(),
         textures: translator.textures,
         routines: translator.routines,
@@ -175,14 +177,13 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
     }
 }
 
-/// The first technique that can be drawn, among those of the default scheme, or else of the first scheme, that have
-/// the finest level of detail.
-fn choose(mut techniques: Vec<Technique>) -> Option<Technique> {
-    let scheme = techniques.iter().min_by_key(|technique| technique.scheme != "Default")?.scheme.clone();
-    techniques.retain(|technique| technique.scheme == scheme);
-    techniques
-        .into_iter()
-        .min_by_key(|technique| (technique.lod_index, technique.needs_engine.is_some(), technique.is_for_one_gpu))
+/// The index of the first technique that can be drawn, among those of the default scheme, or else of the first
+/// scheme, that have the finest level of detail.
+fn choose(techniques: &[Technique]) -> Option<usize> {
+    let scheme = &techniques.iter().min_by_key(|technique| technique.scheme != "Default")?.scheme;
+    let rank = |technique: &Technique| (technique.lod_index, technique.needs_engine.is_some(), technique.is_for_one_gpu);
+    let of_the_scheme = (0..techniques.len()).filter(|&index| techniques[index].scheme == *scheme);
+    of_the_scheme.min_by_key(|&index| rank(&techniques[index]))
 }
 
 fn technique(translator: &mut Translator, block: &Node) -> Technique {

@@ -4,6 +4,7 @@
 //! is translated block by block (`material`, `pass`, `unit`). Every fault is reported, and the rest
 //! still applies, as in Ogre.
 
+mod amend;
 mod coords;
 mod imports;
 mod inherit;
@@ -21,7 +22,9 @@ mod unit;
 mod values;
 mod words;
 
+pub(crate) use amend::amend;
 pub use print::print;
+pub(crate) use print::writable_name;
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +49,8 @@ pub struct TextureName {
 pub struct Definition {
     /// Its first technique that can be drawn.
     pub material: Material,
+    /// The index of that technique among all that it has or inherits.
+    pub(crate) technique: usize,
     /// Where its name stands.
     pub place: Place,
     /// The textures of all its techniques.
@@ -104,6 +109,16 @@ impl Script {
             fault.help = Some(format!("{} imports this file{advice}", path.display()));
         }
         Self { definitions, diagnostics, files: imported.files }
+    }
+
+    /// The index of the definition of the material `name`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.definitions.iter().position(|definition| definition.material.name == name)
+    }
+
+    /// The material `name`, if the script defines it.
+    pub fn material(&self, name: &str) -> Option<&Material> {
+        self.position(name).map(|index| &self.definitions[index].material)
     }
 
     /// Every fault, in the order of the text.

@@ -133,6 +133,32 @@ impl Op {
     }
 }
 
+/// The `colour_op_ex` or `alpha_op_ex` that says what `combine` does with this `constant`, if Ogre can say it.
+pub fn print(combine: &Combine, constant: Vec4, is_alpha: bool) -> Option<String> {
+    let plain = |source: Source| if is_alpha { source.alpha() } else { source.rgb() };
+    let (kind, args) = match *combine.args() {
+        [a] => (Kind::Plain(combine.function, combine.scale), [a, plain(Source::Previous)]),
+        [a, b] => (Kind::Plain(combine.function, combine.scale), [a, b]),
+        [a, b, weight] if combine.scale == Scale::One => (Kind::BlendBy(weight), [a, b]),
+        _ => return None,
+    };
+    let attribute = if is_alpha { "alpha_op_ex" } else { "colour_op_ex" };
+    let mut line = format!("{attribute} {}", super::words::word_for(KINDS, &kind)?);
+    let mut manual_values = String::new();
+    for arg in args {
+        if arg != plain(arg.source) {
+            return None;
+        }
+        line += &format!(" {}", super::words::word_for(SOURCES, &arg.source)?);
+        if arg.source == Source::Constant && is_alpha {
+            manual_values += &format!(" {}", constant.w);
+        } else if arg.source == Source::Constant {
+            manual_values += &format!(" {} {} {}", constant.x, constant.y, constant.z);
+        }
+    }
+    Some(line + &manual_values)
+}
+
 /// The stage's constant colour, and then the spare result.
 pub struct Constants {
     rgb: [Option<Vec3>; 2],

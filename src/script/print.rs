@@ -21,14 +21,36 @@ pub fn print(material: &Material) -> String {
     out.text
 }
 
-/// `name` as one word. Scripts cannot hold a line break, or a backslash before a quote.
-fn quoted(name: &str) -> String {
+/// The attributes of a pass, a line each, without its texture units.
+pub fn pass_attributes(pass: &Pass) -> Vec<String> {
+    let mut out = Printer::default();
+    out.pass(&Pass { stages: Vec::new(), ..pass.clone() });
+    out.text.lines().map(str::to_owned).collect()
+}
+
+/// The attributes of a stage's texture unit, a line each.
+pub fn stage_attributes(stage: &Stage) -> Vec<String> {
+    let mut out = Printer::default();
+    out.stage(stage);
+    out.text.lines().map(str::to_owned).collect()
+}
+
+/// `name` as a script can hold it: with no line break, and no backslash before a quote.
+pub fn writable_name(name: &str) -> String {
+    let name = name.replace(char::is_control, " ").replace("\\\"", "/\"");
+    match name.strip_suffix('\\') {
+        Some(stem) => format!("{stem}/"),
+        None => name,
+    }
+}
+
+/// `name` as one word.
+pub fn quoted(name: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./#".contains(c);
     if name.chars().all(is_plain) && !name.is_empty() && !name.starts_with('/') {
         return name.to_owned();
     }
-    let text = name.replace(char::is_control, " ").replace("\\\"", "/\"").replace('"', "\\\"");
-    format!("\"{}\"", text.strip_suffix('\\').map_or(text.clone(), |stem| format!("{stem}/")))
+    format!("\"{}\"", writable_name(name).replace('"', "\\\""))
 }
 
 fn joined<T: Display>(items: impl IntoIterator<Item = T>) -> String {

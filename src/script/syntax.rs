@@ -263,3 +263,22 @@ pub fn parse(file: &Arc<SourceFile>, faults: &mut Vec<Diagnostic>) -> Vec<Node> 
     faults.append(&mut lexical);
     tree.top
 }
+
+/// Where the braces of `block` stand in its file. There is no answer if it is never closed.
+pub fn braces(block: &Node) -> Option<[usize; 2]> {
+    let file = &block.word.place.file;
+    let lexer = Lexer { file, rest: block.word.place.bytes.start as usize..file.text.len(), faults: &mut Vec::new() };
+    let mut open = Vec::new();
+    for (token, word) in lexer {
+        let position = word.place.bytes.start as usize;
+        if token == Token::Open {
+            open.push(position);
+        } else if token == Token::Close {
+            let opening = open.pop()?;
+            if open.is_empty() {
+                return Some([opening, position]);
+            }
+        }
+    }
+    None
+}

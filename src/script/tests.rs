@@ -19,7 +19,7 @@ fn faults(text: &str) -> Vec<(&'static str, usize)> {
     parsed(text).all_diagnostics().iter().map(|fault| (fault.code, fault.place.as_ref().unwrap().line())).collect()
 }
 
-fn seeded() -> ProptestConfig {
+pub fn seeded() -> ProptestConfig {
     ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
@@ -28,7 +28,7 @@ fn seeded() -> ProptestConfig {
 }
 
 /// A random pass, with the state that `verify` has no use for varied too.
-fn random_pass(rng: &mut fastrand::Rng) -> Pass {
+pub fn random_pass(rng: &mut fastrand::Rng) -> Pass {
     fn pick<T: Choice>(rng: &mut fastrand::Rng) -> T {
         T::ALL[rng.usize(..T::ALL.len())]
     }
