@@ -166,13 +166,17 @@ impl Document {
             .map(|definition| definition.material.name.as_str())
             .zip(0..)
             .collect();
-        let definitions: Vec<Option<usize>> =
-            scene.surfaces.iter().map(|surface| by_name.get(surface.name.as_str()).copied()).collect();
-        let material = |(surface, definition): (&Surface, &Option<usize>)| match script.as_ref().zip(*definition) {
-            Some((script, index)) => script.definitions[index].material.clone(),
-            None => surface.material(detail.as_ref()),
-        };
-        let materials = scene.surfaces.iter().zip(&definitions).map(material).collect();
+        let mut definitions = Vec::new();
+        let mut materials = Vec::new();
+        for (surface, name) in scene.surfaces.iter().zip(distinct_names(&scene.surfaces)) {
+            let definition = by_name.get(name.as_str()).or(by_name.get(surface.name.as_str())).copied();
+            let material = match script.as_ref().zip(definition) {
+                Some((script, index)) => script.definitions[index].material.clone(),
+                None => surface.material(detail.as_ref()),
+            };
+            definitions.push(definition);
+            materials.push(Material { name, ..material });
+        }
         let library = Library::new(finder, std::mem::take(&mut scene.images));
         Ok(Self { script, definitions, ..Self::of(path, options, scene, materials, library) })
     }
@@ -328,6 +332,25 @@ impl Document {
         }
         found
     }
+}
+
+/// The name that a script knows each surface by. Several surfaces named `Paint` are `Paint#1`, `Paint#2` and so on.
+fn distinct_names(surfaces: &[Surface]) -> Vec<String> {
+    let mut names: Vec<_> = surfaces.iter().map(|surface| crate::script::writable_name(&surface.name)).collect();
+    let mut counts = HashMap::new();
+    for name in &names {
+        *counts.entry(name.clone()).or_insert(0) += 1;
+    }
+    let mut last_numbers = HashMap::new();
+    for name in names.iter_mut().filter(|name| counts[*name] > 1) {
+        let number = last_numbers.entry(name.clone()).or_insert(0);
+        *number += 1;
+        while counts.contains_key(&format!("{name}#{number}")) {
+            *number += 1;
+        }
+        *name = format!("{name}#{number}");
+    }
+    names
 }
 
 /// The detail stage for a user's model: `path` four times across each base texture.

@@ -14,7 +14,7 @@ use super::shell::Shell;
 use super::watch::Watched;
 use super::{Content, Launch, Timing, Wake};
 use crate::document::ROOM;
-use crate::session::{self, Action, Session};
+use crate::session::{self, Action, Recovery, Session};
 use crate::ui::{self, Panels};
 use crate::viewer::Viewer;
 use crate::{Result, threads};
@@ -25,6 +25,8 @@ pub struct Shown {
     shell: Shell,
     /// The session's revision that the watch and the title are for.
     followed: Option<u64>,
+    /// The revision whose unsaved edits are kept on the disk.
+    kept: Option<u64>,
     held: Vec<KeyCode>,
     grab: Option<CursorGrabMode>,
     timing: Option<Timing>,
@@ -80,10 +82,15 @@ impl Shown {
         let (document, camera) = threads::join(launch.loading)?;
         let (shell, camera) = (shell?, session::window_camera(&document, camera));
         let samples = launch.samples.unwrap_or(if shell.gl.info.is_software() { 0 } else { 4 });
-        let session = Session::new(Viewer::new(&shell.gl, document, launch.request)?, camera, launch.time, samples);
+        let mut session = Session::new(Viewer::new(&shell.gl, document, launch.request)?, camera, launch.time, samples);
         session.diagnostics.iter().for_each(|finding| crate::diagnostic::print(finding.report()));
+        if launch.timing.is_none()
+            && let Some(folder) = dirs::state_dir().or_else(dirs::data_local_dir)
+        {
+            session.recover_with(Recovery::new(folder.join("multitex").join("unsaved")));
+        }
         let (panels, followed, held, grab) = Default::default();
-        Ok(Self { panels, session, shell, followed, held, grab, timing: launch.timing })
+        Ok(Self { panels, session, shell, followed, kept: None, held, grab, timing: launch.timing })
     }
 
     fn window(&self) -> &Window {
@@ -163,6 +170,11 @@ impl Shown {
         };
         let has_acted = !frame.actions.is_empty();
         frame.actions.into_iter().for_each(|action| self.session.apply(action));
+        // A drag is an edit in each frame, so it is kept when it ends. This comes first, in case the driver crashes.
+        let is_held = self.shell.egui.egui_ctx.input(|input| input.pointer.primary_down());
+        if !is_held && self.kept.replace(self.session.revision) != Some(self.session.revision) {
+            self.session.keep_unsaved_edits();
+        }
         let is_moving = !keys::motion(&self.held).is_still();
         let picture_size = [frame.size[0].clamp(1, size[0]), size[1]];
         let is_timed = self.timing.is_some()

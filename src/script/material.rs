@@ -181,7 +181,8 @@ fn material(mut translator: Translator, block: &Node) -> Definition {
 /// scheme, that have the finest level of detail.
 fn choose(techniques: &[Technique]) -> Option<usize> {
     let scheme = &techniques.iter().min_by_key(|technique| technique.scheme != "Default")?.scheme;
-    let rank = |technique: &Technique| (technique.lod_index, technique.needs_engine.is_some(), technique.is_for_one_gpu);
+    let rank =
+        |technique: &Technique| (technique.lod_index, technique.needs_engine.is_some(), technique.is_for_one_gpu);
     let of_the_scheme = (0..techniques.len()).filter(|&index| techniques[index].scheme == *scheme);
     of_the_scheme.min_by_key(|&index| rank(&techniques[index]))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 
-use super::{Comparison, Pairing, Selection, Session, edits, save};
+use super::{Comparison, Pairing, Selection, Session, edits};
 use crate::diagnostic::{Diagnostic, SourceFile};
 use crate::document::{Document, Options};
 use crate::frame::Settings;
@@ -37,45 +37,47 @@ pub enum Action {
     Shape(Shape),
     /// Inspect this pixel of the picture.
     Select([u32; 2]),
-    /// Replace the selected material. A drag `continues` the last edit, and is undone with it.
+    /// Replace the material of this one's name. A drag `continues` the last edit, and is undone with it.
     Edit {
         material: Box<Material>,
         continues: bool,
     },
     Undo,
+    Redo,
     ResetMaterial,
     /// Replace the selected material by what these GL calls set up.
     Import(String),
     Save(PathBuf),
     Compare(Option<Pairing>),
     Quit,
-    /// The answer to [`Session::question`].
-    Answer(bool),
-}
-
-/// What must be confirmed before an action that could lose something.
-pub struct Question {
-    pub text: String,
-    pub yes: &'static str,
-    action: Action,
+    /// End the conflict between an edit and its file with this material.
+    Settle(Box<Material>),
+    /// Take up the edits that an earlier run has left.
+    RestoreKeptEdits,
+    DiscardKeptEdits,
+    /// Give the answer with this index to [`Session::question`].
+    Answer(usize),
 }
 
 impl Session {
     /// Carries `action` out, or asks first if something could be lost.
     pub fn apply(&mut self, action: Action) {
         if let Action::Turn(step) = action {
-            return self.neighbour(step).into_iter().for_each(|path| self.apply(Action::Open(path)));
-        }
-        let question = match &action {
-            Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
-                Some(("Your edits are not saved. The inspector's Edit tab saves them.".into(), "Discard edits"))
+            if let Some(path) = self.neighbour(step) {
+                self.apply(Action::Open(path));
             }
-            Action::Save(path) if path.exists() => Some((format!("{} exists already.", path.display()), "Replace it")),
-            _ => None,
-        };
-        match question {
-            Some((text, yes)) => self.question = Some(Question { text, yes, action }),
+            return;
+        }
+        // A question about a conflict shows the file as it was, so a reload must ask it anew.
+        if matches!(action, Action::Reload(_)) && self.edits.conflict().is_some() {
+            self.question = None;
+        }
+        match self.question_before(&action) {
+            Some(question) => self.question = Some(question),
             None => self.perform(action),
+        }
+        if self.question.is_none() {
+            self.question = self.question_of_conflict();
         }
     }
 
@@ -109,6 +111,8 @@ impl Session {
                 let document = Document::open(&path, options, Some((&library, &[])))?;
                 (self.edits, self.time) = (edits::Edits::default(), 0.0);
                 self.show(document, true)?;
+                self.keep_unsaved_edits();
+                self.offer_kept_edits();
             }
             Action::Turn(_) => {}
             Action::Control(index, value) => {
@@ -138,38 +142,63 @@ impl Session {
                 let view = self.view(picture.size);
                 self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
             }
-            Action::Edit { material, continues } => self.edit(Some(*material), continues),
-            Action::ResetMaterial => self.edit(None, false),
+            Action::Edit { material, continues } => self.edit(*material, continues),
+            Action::ResetMaterial => {
+                let selected = self.selected().map(|index| &self.viewer.document.materials[index]);
+                if let Some(edit) = selected.and_then(|material| self.edits.of(&material.name)) {
+                    self.edit(edit.in_file.clone(), false);
+                }
+            }
             Action::Undo => {
                 self.edits.undo(&mut self.viewer.document);
+                self.follow_edit();
+            }
+            Action::Redo => {
+                self.edits.redo(&mut self.viewer.document);
+                self.follow_edit();
+            }
+            Action::Settle(material) => {
+                self.edits.settle(&mut self.viewer.document, *material);
                 self.refresh();
             }
             Action::Import(text) => self.import(text),
-            Action::Save(path) => {
-                self.notice = Some(save::save(&self.viewer.document, &self.edits, &path)?);
-                self.edits.mark_saved();
-            }
+            Action::Save(path) => self.save(&path)?,
+            Action::RestoreKeptEdits => self.restore_kept_edits()?,
+            Action::DiscardKeptEdits => self.discard_kept_edits(),
             Action::Compare(pairing) => self.comparison = pairing.map(Comparison::new),
-            Action::Quit => self.has_quit = true,
-            Action::Answer(is_yes) => {
-                self.question.take().filter(|_| is_yes).into_iter().for_each(|question| self.perform(question.action))
+            Action::Quit => {
+                self.edits = edits::Edits::default();
+                self.keep_unsaved_edits();
+                self.has_quit = true;
+            }
+            Action::Answer(index) => {
+                let answer = self.question.take().and_then(|question| question.answers.into_iter().nth(index));
+                if let Some((_, Some(action))) = answer {
+                    self.perform(action);
+                }
             }
         }
         Ok(())
     }
 
-    fn edit(&mut self, material: Option<Material>, continues: bool) {
-        if let Some(index) = self.selected() {
-            self.edits.set(&mut self.viewer.document, index, material, continues);
-            self.notice = None;
-            self.refresh();
-        }
+    fn edit(&mut self, material: Material, continues: bool) {
+        self.edits.set(&mut self.viewer.document, material, continues);
+        self.follow_edit();
+    }
+
+    fn follow_edit(&mut self) {
+        self.notice = None;
+        self.refresh();
     }
 
     fn import(&mut self, text: String) {
         let imported = import::read(&SourceFile::new("pasted".as_ref(), text), self.viewer.document.library.finder());
         self.import_findings = imported.diagnostics;
         let (Some(mut material), Some(index)) = (imported.material, self.selected()) else { return };
+        if !self.viewer.document.is_editable(index) {
+            self.notice = Some(super::NOT_EDITABLE.into());
+            return;
+        }
         let old = &self.viewer.document.materials[index];
         // Programs switch the depth test and culling on once, far from the calls that get pasted.
         for (pass, old) in material
@@ -181,6 +210,6 @@ impl Session {
             (pass.raster.depth.test, pass.raster.depth.compare, pass.raster.cull) =
                 (old.raster.depth.test, old.raster.depth.compare, pass.raster.cull.or(old.raster.cull));
         }
-        self.edit(Some(Material { name: old.name.clone(), ..material }), false);
+        self.edit(Material { name: old.name.clone(), ..material }, false);
     }
 }

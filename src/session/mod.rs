@@ -3,17 +3,26 @@
 
 mod actions;
 mod compare;
+mod copies;
+mod editing;
 mod edits;
+mod merge;
+mod questions;
+mod recovery;
 mod save;
+#[cfg(all(test, target_os = "linux"))]
+mod saving_tests;
 mod selection;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
-pub use actions::{Action, Question};
+pub use actions::Action;
 pub use compare::{AMPLIFICATION, Comparison, Pairing};
+pub use questions::Question;
+pub use recovery::Recovery;
 pub use selection::Selection;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
 
@@ -26,6 +35,9 @@ use crate::scene::shapes::Shape;
 use crate::scene::walk::{self, Motion, Walker};
 use crate::scene::{Camera, View};
 use crate::viewer::Viewer;
+
+/// Why a material of the room around a previewed one cannot be edited.
+pub const NOT_EDITABLE: &str = "This material is the room's, not the script's. Open the room itself to edit it.";
 
 pub struct Session {
     pub viewer: Viewer,
@@ -53,6 +65,7 @@ pub struct Session {
     /// The files that have changed since the last good reload.
     changed: Vec<PathBuf>,
     pub edits: edits::Edits,
+    recovery: Option<Recovery>,
     pub selection: Option<Selection>,
     pub comparison: Option<Comparison>,
     pub question: Option<Question>,
@@ -99,6 +112,7 @@ impl Session {
             import_findings,
             changed,
             edits,
+            recovery: None,
             selection: None,
             comparison: None,
             question: None,
@@ -256,10 +270,16 @@ impl Session {
     /// Reads the files again. If that brings new errors, the last good picture stays.
     fn reload(&mut self, changed: Vec<PathBuf>) -> Result<()> {
         self.changed.extend(changed);
+        let document = &self.viewer.document;
+        self.reopen(&document.path.clone(), document.options.clone())
+    }
+
+    /// Opens `path` in place of the document, and keeps the view and a lesson's controls.
+    fn reopen(&mut self, path: &Path, options: Options) -> Result<()> {
         let old = &self.viewer.document;
-        let open = |options| Document::open(&old.path, options, Some((&old.library, &self.changed)));
+        let open = |options| Document::open(path, options, Some((&old.library, &self.changed)));
         // The material on show may have been renamed.
-        let options = Options { controls: Vec::new(), ..old.options.clone() };
+        let options = Options { controls: Vec::new(), ..options };
         let mut document = open(options.clone()).or_else(|_| open(Options { material: None, ..options }))?;
         if let Some((new, old)) = document.lesson.as_mut().zip(old.lesson.as_ref()) {
             new.take_values_from(old);
@@ -272,7 +292,11 @@ impl Session {
             .into_iter()
             .filter(|finding| finding.is_error() && !has_stand_in(finding) && is_new(finding))
             .collect();
-        if self.failure.is_empty() { self.show(document, false) } else { Ok(()) }
+        if !self.failure.is_empty() {
+            return Ok(());
+        }
+        self.edits.compare_with_files(&document);
+        self.show(document, false)
     }
 
     /// The index of the material that the inspector shows.
@@ -284,7 +308,7 @@ impl Session {
 #[cfg(test)]
 impl Session {
     /// A session with no window, at the start of what `path` holds.
-    pub(crate) fn headless(path: &std::path::Path, options: Options) -> Self {
+    pub(crate) fn headless(path: &Path, options: Options) -> Self {
         let (gl, document) = (crate::gl::Gl::headless(None).unwrap(), Document::open(path, options, None).unwrap());
         let camera = document.scene.start();
         Self::new(Viewer::new(&gl, document, Default::default()).unwrap(), camera, 0.0, 0)

@@ -1,82 +1,138 @@
-//! Saves edited materials as a script that loads to the same picture from wherever it is put.
+//! Saves edited materials, as a new script or into one that exists.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use super::Session;
+use super::copies::Copies;
 use super::edits::Edits;
-use crate::document::{Document, ROOM};
-use crate::files::{self, Batch};
+use crate::document::{Document, Options, ROOM};
+use crate::finder::Finder;
 use crate::lesson::course;
 use crate::material::Material;
-use crate::texture::STAND_IN;
-use crate::{Error, Result, script};
+use crate::script::{self, Script};
+use crate::{Error, Result, files};
 
-/// Writes the script, and copies of its textures into a folder beside it. Tells how to open it.
-pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
+impl Session {
+    /// Saves the edits at `path`. From then on, the picture follows that file.
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        check_name(&self.viewer.document, path)?;
+        let is_own = self.viewer.document.is_own_script(path);
+        if is_own {
+            // The file may have changed a moment ago, or where no change is reported.
+            self.reload(vec![path.to_owned()])?;
+            if !self.failure.is_empty() || self.edits.conflict().is_some() {
+                self.notice = Some("Not saved yet, since the file has changed.".into());
+                return Ok(());
+            }
+        }
+        let document = &self.viewer.document;
+        let materials = if is_own {
+            self.edits.unsaved().map(|edit| edit.edited.clone()).collect()
+        } else {
+            materials_for_another_script(document, &self.edits)
+        };
+        let mut notice = vec![format!("Saved {}.", path.display())];
+        notice.extend(write(document, materials, path)?);
+        if is_own {
+            self.edits.mark_saved();
+            self.reload(vec![path.to_owned()])?;
+        } else {
+            notice.extend(note_of_engine_materials(document));
+            notice.push(format!("Open it with: multitex {}", arguments_to_open(document, path)));
+            self.follow_script(path)?;
+        }
+        self.notice = Some(notice.join(" "));
+        Ok(())
+    }
+
+    /// Opens the document again with the script that was just saved.
+    fn follow_script(&mut self, script: &Path) -> Result<()> {
+        let document = &self.viewer.document;
+        let mut path = document.path.clone();
+        let mut options = document.options.clone();
+        match document.previewed {
+            Some(index) => {
+                path = script.to_owned();
+                options = Options { material: Some(document.materials[index].name.clone()), ..options };
+            }
+            None => options.script = Some(script.to_owned()),
+        }
+        // The history goes too, since it names textures as they were found from the other script.
+        self.edits = Edits::default();
+        self.reopen(&path, options)
+    }
+}
+
+fn check_name(document: &Document, path: &Path) -> Result<()> {
     if files::suffix(path) != "material" {
         return Err(Error::Request(format!("the name {} must end in .material", path.display())));
     }
     if document.lesson.iter().flat_map(|lesson| &lesson.files[..3]).any(|own| files::is_same(own, path)) {
         return Err(Error::Request(format!("{} is the lesson's own template; choose another name", path.display())));
     }
-    // With a scene, the script stands in for the scene's own, so it holds that one's materials too.
-    let is_kept = |&index: &usize| document.definitions[index].is_some() && document.lesson.is_none();
-    let kept = (0..document.materials.len()).filter(is_kept).map(|index| &document.materials[index]);
-    let replaced = document.script.iter().filter(|script| files::is_same(&script.files[0], path));
-    if replaced.flat_map(|script| &script.definitions).any(|definition| {
-        definition.needs_engine.is_some()
-            || !document.materials.iter().any(|material| material.name == definition.material.name)
-    }) {
-        return Err(Error::Request(format!(
-            "{} holds materials that would be lost; choose another name",
-            path.display()
-        )));
-    }
-    let mut materials: BTreeMap<_, Material> =
-        kept.chain(edits.materials()).map(|material| (material.name.clone(), material.clone())).collect();
-    let (folder, mut taken) = (format!("{}-textures", path.file_stem().unwrap_or_default().display()), HashSet::new());
-    let mut copies = HashMap::new();
-    let mut batch = Batch::default();
-    for texture in materials.values_mut().flat_map(Material::lookups_mut).map(|lookup| &mut lookup.texture) {
-        texture.files = document.library.parts(&texture.files, texture.kind);
-        // A lesson makes some textures anew each time.
-        let is_made =
-            |name: &str| name.starts_with(STAND_IN) || document.lesson.is_some() && document.library.is_provided(name);
-        for name in texture.files.iter_mut().filter(|name| !is_made(name)) {
-            if !copies.contains_key(name)
-                && let Some(bytes) = document.library.bytes(name)
-            {
-                let suffix = image::guess_format(&bytes)
-                    .map_or_else(|_| files::suffix(Path::new(name)), |format| format.extensions_str()[0].into());
-                let candidates =
-                    std::iter::repeat_with(|| format!("{folder}/{}", files::free_name(name, &suffix, &mut taken)));
-                let is_free = |copy: &String| {
-                    files::read(&path.with_file_name(copy)).ok().is_none_or(|existing| existing == bytes)
-                };
-                let copy = { candidates }.find(is_free).unwrap_or_default();
-                batch.add(&files::folder_of(path).join(&copy), &bytes)?;
-                copies.insert(name.clone(), copy);
-            }
-            *name = copies.get(name).unwrap_or(name).clone();
+    Ok(())
+}
+
+/// The edited materials and, since the other script will stand in for the document's own, those that it gives.
+pub fn materials_for_another_script(document: &Document, edits: &Edits) -> Vec<Material> {
+    let mut materials: Vec<_> = edits.unsaved().map(|edit| edit.edited.clone()).collect();
+    for (index, material) in document.materials.iter().enumerate() {
+        let is_drawn = document.definition(index).is_some_and(|definition| definition.needs_engine.is_none());
+        if is_drawn && document.in_file(&material.name).is_some() && edits.of(&material.name).is_none() {
+            materials.push(material.clone());
         }
     }
-    for routine in materials.values_mut().flat_map(Material::lookups_mut).flat_map(|lookup| &mut lookup.routine) {
-        if let Some(file) =
-            document.library.routine_file(&routine.file).filter(|file| !file.starts_with(files::BUILT_IN))
-        {
-            routine.file = format!("{folder}/{}.glsl", routine.name().unwrap_or_default());
-            batch.add(&files::folder_of(path).join(&routine.file), &files::read(&file)?)?;
-        }
+    // A script opens on its first material, which should be the one on show.
+    let shown = document.previewed.map(|index| &document.materials[index].name);
+    materials.sort_by_cached_key(|material| (Some(&material.name) != shown, material.name.clone()));
+    materials
+}
+
+fn note_of_engine_materials(document: &Document) -> Option<String> {
+    let mut definitions = (0..document.materials.len()).filter_map(|index| document.definition(index));
+    let note = "GPU programs are not saved, so what only the engine can draw is left out.";
+    definitions.any(|definition| definition.needs_engine.is_some()).then(|| note.into())
+}
+
+/// Writes the script and the copies that it needs. Returns what else the user should know.
+fn write(document: &Document, mut materials: Vec<Material>, path: &Path) -> Result<Vec<String>> {
+    let is_own = document.is_own_script(path);
+    if materials.is_empty() && !is_own {
+        return Err(Error::Request("nothing is edited, so there is nothing to save".into()));
     }
-    batch.add(path, materials.values().map(script::print).collect::<Vec<_>>().join("\n").as_bytes())?;
+    let mut copies = Copies::new(document, path);
+    for material in &mut materials {
+        copies.make_reachable(material)?;
+    }
+    let mut batch = copies.batch;
+    let mut remarks = Vec::new();
+    if path.exists() {
+        let finder = Finder::new(&document.options.resources).around(path);
+        let finder = if is_own { document.library.finder() } else { &finder };
+        let script = Script::read(path, finder)?;
+        if let Some(fault) = script.diagnostics.iter().find(|finding| finding.is_error() && !is_own) {
+            return Err(Error::content(path, format!("it is left as it is, since it has errors: {fault}")));
+        }
+        let amended = script::amend(path, files::read(path)?.into_owned(), finder, &materials)?;
+        remarks.extend(amended.remarks.iter().map(ToString::to_string));
+        batch.add(path, &amended.bytes)?;
+    } else {
+        let printed: Vec<_> = materials.iter().map(script::print).collect();
+        batch.add(path, printed.join("\n").as_bytes())?;
+    }
     batch.commit()?;
-    let command = match document.previewed {
-        Some(_) => path.display().to_string(),
-        None if document.path == Path::new(ROOM) => format!("--script {}", path.display()),
-        None if document.path.starts_with(course::COURSE) => {
-            format!("{} --script {}", course::name_of(&document.path), path.display())
-        }
-        None => format!("{} --script {}", document.path.display(), path.display()),
-    };
-    Ok(format!("Saved. Open it with: multitex {command}"))
+    Ok(remarks)
+}
+
+fn arguments_to_open(document: &Document, script: &Path) -> String {
+    let script = script.display();
+    if document.previewed.is_some() {
+        script.to_string()
+    } else if document.path == Path::new(ROOM) {
+        format!("--script {script}")
+    } else if document.path.starts_with(course::COURSE) {
+        format!("{} --script {script}", course::name_of(&document.path))
+    } else {
+        format!("{} --script {script}", document.path.display())
+    }
 }

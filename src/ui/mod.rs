@@ -12,7 +12,7 @@ mod tests;
 mod viewport;
 mod widgets;
 
-use egui::{Color32, Context, Ui};
+use egui::{Color32, Context, Key, Modifiers, Ui};
 
 use crate::session::{Action, Session};
 
@@ -75,9 +75,26 @@ pub fn style(context: &Context) {
     });
 }
 
+/// What the keys for Undo, Redo and Save ask for, if one is pressed.
+fn shortcut(ui: &mut Ui, session: &Session) -> Option<Action> {
+    if ui.ctx().text_edit_focused() || session.question.is_some() {
+        return None;
+    }
+    let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
+    if is_pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || is_pressed(Modifiers::COMMAND, Key::Y) {
+        Some(Action::Redo)
+    } else if is_pressed(Modifiers::COMMAND, Key::Z) {
+        Some(Action::Undo)
+    } else if is_pressed(Modifiers::COMMAND, Key::S) {
+        session.viewer.document.own_script().map(|script| Action::Save(script.to_owned()))
+    } else {
+        None
+    }
+}
+
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Frame {
-        let mut actions = Vec::new();
+        let mut actions = Vec::from_iter(shortcut(ui, session));
         if session.viewer.document.previewed.is_some() {
             egui::Panel::left("materials")
                 .default_size(210.0)

@@ -11,7 +11,7 @@ use crate::material::StageSet;
 use crate::plan::Backend;
 use crate::session::{Action, Session};
 
-const KEYS: [(&str, &str); 17] = [
+const KEYS: [(&str, &str); 19] = [
     ("PageDown, PageUp", "the next lesson, and the one before"),
     ("1, 2", "switch the lightmap and the detail"),
     ("0, 3 to 7", "switch the other stages"),
@@ -28,6 +28,8 @@ const KEYS: [(&str, &str); 17] = [
     ("P, F12", "save a screenshot"),
     ("F11", "full screen"),
     ("H, F1", "this help"),
+    ("Ctrl+Z, Ctrl+Y", "undo and redo an edit"),
+    ("Ctrl+S", "save the edits into the open script"),
     ("Ctrl+Q", "quit"),
 ];
 
@@ -70,10 +72,15 @@ pub fn show(context: &Context, area: Rect, session: &Session, panels: &mut Panel
     }
     if let Some(question) = &session.question {
         egui::Modal::new(egui::Id::unique("question")).show(context, |ui| {
+            ui.set_max_width(420.0);
             ui.label(&question.text);
+            ui.add_space(6.0);
             ui.horizontal(|ui| {
-                [(question.yes, true), ("Cancel", false)]
-                    .map(|(label, answer)| actions.extend(ui.button(label).clicked().then_some(Action::Answer(answer))))
+                for (index, (label, _)) in question.answers.iter().enumerate() {
+                    if ui.button(*label).clicked() {
+                        actions.push(Action::Answer(index));
+                    }
+                }
             });
         });
     }

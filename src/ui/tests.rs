@@ -106,7 +106,7 @@ fn an_edit_shows_at_once_is_undone_and_saves_to_the_same_picture() {
             && session.viewer.document.materials[session.selected().unwrap()].passes[0].stages[1].env.operation
                 == Operation::Classic(Mode::Add)
     );
-    press(&mut window, &["Later", "Add stage", "Undo", "Undo"]);
+    press(&mut window, &["Later", "Add stage", "Undo", "Undo", "Undo", "Redo"]);
     assert!(picture(&window) == added);
     press(&mut window, &["Reset"]);
     assert!(picture(&window) == before);
@@ -115,11 +115,11 @@ fn an_edit_shows_at_once_is_undone_and_saves_to_the_same_picture() {
     window.run_steps(3);
     press(&mut window, &["Cancel"]);
     assert!(!window.state().1.has_quit, "unsaved edits are not lost unasked");
-    std::fs::write(&path, "precious").unwrap();
+    std::fs::write(&path, "// precious").unwrap();
     window.state_mut().1.apply(Action::Save(path.clone()));
     window.run_steps(3);
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
-    press(&mut window, &["Replace it"]);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "// precious");
+    press(&mut window, &["Save into it"]);
     let edited = picture(&window);
     drop(window);
     let mut reopened = Session::headless(ROOM.as_ref(), Options { script: Some(path), ..Options::default() });

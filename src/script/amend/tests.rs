@@ -95,10 +95,7 @@ fn an_edit_changes_its_own_lines_only() {
         difference("wall", |stages| lookup(&mut stages[1]).sampler.wrap = [Wrap::Mirror; 3]),
         ["+tex_address_mode mirror"]
     );
-    assert_eq!(
-        difference("wall", |stages| lookup(&mut stages[0]).texture.files[0] = "my tiles.png".into()).len(),
-        2
-    );
+    assert_eq!(difference("wall", |stages| lookup(&mut stages[0]).texture.files[0] = "my tiles.png".into()).len(), 2);
     assert_eq!(
         difference("wall", |stages| lookup(&mut stages[0]).texture.files[0] = "tiles.png".into()),
         ["-set $image bricks.png", "+set $image tiles.png"]
@@ -121,7 +118,10 @@ fn a_combiner_stays_in_ogres_words_where_they_can_say_it() {
     };
     assert_eq!(difference("wall", subtract), ["-colour_op add", "+colour_op_ex subtract src_texture src_current"]);
     let remarks = edited(WALL.as_bytes(), "wall", |stages| stages[1].env.operation = Operation::Classic(Mode::Decal));
-    assert_eq!(remarks.remarks, [Remark::Heirs(vec!["heir".into()]), Remark::BeyondOgre(["gl_env_mode".into()].into())]);
+    assert_eq!(
+        remarks.remarks,
+        [Remark::Heirs(vec!["heir".into()]), Remark::BeyondOgre(["gl_env_mode".into()].into())]
+    );
 }
 
 #[test]

@@ -62,6 +62,10 @@ impl Editor {
         actions: &mut Vec<Action>,
     ) {
         let document = &session.viewer.document;
+        if !document.is_editable(index) {
+            ui.label(crate::session::NOT_EDITABLE);
+            return;
+        }
         let mut material = document.materials[index].clone();
         self.commands(ui, session, index, actions);
         ui.separator();
@@ -91,20 +95,29 @@ impl Editor {
     }
 
     fn commands(&mut self, ui: &mut Ui, session: &Session, index: usize, actions: &mut Vec<Action>) {
+        let document = &session.viewer.document;
+        let edits = &session.edits;
         ui.horizontal(|ui| {
-            let is_typed = !ui.ctx().text_edit_focused()
-                && ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Z));
-            actions.extend(
-                (ui.add_enabled(session.edits.can_undo(), Button::new("Undo")).clicked() || is_typed)
-                    .then_some(Action::Undo),
-            );
-            actions.extend(
-                ui.add_enabled(session.edits.is_edited(&session.viewer.document, index), Button::new("Reset"))
-                    .clicked()
-                    .then_some(Action::ResetMaterial),
-            );
+            let history = [
+                ("Undo", edits.can_undo(), Action::Undo),
+                ("Redo", edits.can_redo(), Action::Redo),
+                ("Reset", edits.is_edited(document, index), Action::ResetMaterial),
+            ];
+            for (label, is_possible, action) in history {
+                if ui.add_enabled(is_possible, Button::new(label)).clicked() {
+                    actions.push(action);
+                }
+            }
             ui.separator();
-            actions.extend(ui.button("Save as").clicked().then(|| Action::Save(self.file_name.trim().into())));
+            if let Some(script) = document.own_script() {
+                let save = ui.add_enabled(edits.is_unsaved(), Button::new("Save"));
+                if save.on_hover_text(script.display().to_string()).clicked() {
+                    actions.push(Action::Save(script.to_owned()));
+                }
+            }
+            if ui.button("Save as").clicked() {
+                actions.push(Action::Save(self.file_name.trim().into()));
+            }
             ui.add(egui::TextEdit::singleline(&mut self.file_name).desired_width(f32::INFINITY));
         });
     }
@@ -176,6 +189,8 @@ impl Editor {
 /// Adds, removes and moves stages.
 fn arrange(ui: &mut Ui, material: &mut Material, (pass, index): &mut (usize, usize)) {
     let unused = material.stages().map(|(number, _)| number + 1).max().unwrap_or(0);
+    // Where no stage has a number of its own, a new one needs none, and the script stays one that Ogre reads.
+    let has_numbers = material.stages().any(|(_, stage)| stage.number.is_some());
     let (numbers, state) = (material.numbers().swap_remove(*pass), &mut material.passes[*pass]);
     let count = state.stages.len();
     *index = (*index).min(count.saturating_sub(1));
@@ -192,7 +207,8 @@ fn arrange(ui: &mut Ui, material: &mut Material, (pass, index): &mut (usize, usi
         if add {
             let stage = Stage::new(Lookup::named(format!("{STAND_IN}stage {unused}")), Mode::Modulate);
             state.stages.push(Stage {
-                number: Some(unused).filter(|&number| numbers.last().map(|last| last + 1) != Some(number)),
+                number: Some(unused)
+                    .filter(|&number| has_numbers && numbers.last().map(|last| last + 1) != Some(number)),
                 ..stage
             });
             *index = count;
