@@ -60,6 +60,7 @@ impl Folder {
                 .partition::<Vec<_>, _>(|word| word.contains('=') && !word.starts_with(char::is_lowercase)),
         );
         command.current_dir(self.0.path()).args(words).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env("XDG_STATE_HOME", self.path(".state"));
         command.envs(
             variables
                 .iter()
