@@ -27,53 +27,47 @@
 
 #![warn(missing_docs)]
 
-pub mod diagnostic;
-pub mod driver;
-pub mod eval;
-pub mod finder;
-pub mod glsl;
-pub mod import;
-pub mod listing;
-pub mod material;
-pub mod names;
-pub mod plan;
-pub mod scene;
-pub mod script;
-pub mod texenv;
-pub mod texture;
+mod app;
+mod base;
+mod document;
+mod formats;
+mod inspect;
+mod layers;
+mod lesson;
+mod model;
+mod pipeline;
+mod render;
 
-// For the program, its tools and its benchmarks. These are no part of the API.
+pub use base::error::{Error, Result};
+pub use base::{diagnostic, driver, names};
+pub use files::finder;
+pub use formats::{gl_calls as import, ogre as script};
+pub use model::material;
+pub use pipeline::{eval, glsl, listing, plan, texenv};
+
+/// Triangles in one space, with what a model file says about their surfaces, lamps and camera.
+pub mod scene {
+    pub use crate::formats::read_model as read;
+    #[doc(hidden)]
+    pub use crate::formats::{gltf, obj};
+    pub use crate::model::scene::*;
+}
+
+/// Images, their mip levels, and the library that finds those that materials name.
+pub mod texture {
+    pub use crate::formats::images::{Bound, Library, Picture, TextureFault, cube_faces};
+    pub use crate::model::texture::*;
+}
+
+// These serve the program, its tools and its benchmarks, and are no part of the API.
 #[doc(hidden)]
 pub mod bake;
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
-pub mod colour;
-#[doc(hidden)]
 pub mod files;
+#[doc(hidden)]
+pub use base::{colour, limits};
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
-pub mod fuzzing;
-#[doc(hidden)]
-pub mod limits;
-
-mod app;
-mod check;
-mod document;
-mod error;
-mod explain;
-mod frame;
-mod gl;
-mod layers;
-mod lesson;
-mod mixer;
-mod player;
-mod probe;
-mod session;
-mod studio;
-mod threads;
-mod ui;
-mod verify;
-mod viewer;
-
-pub use error::{Error, Result};
+pub use inspect::fuzzing;

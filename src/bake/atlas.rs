@@ -2,8 +2,8 @@
 
 use glam::{Mat4, UVec2, Vec2};
 
-use crate::limits;
-use crate::scene::{Object, Scene};
+use crate::base::limits;
+use crate::model::scene::{Object, Scene};
 
 /// The objects that get light.
 pub fn lit_objects(scene: &Scene) -> impl Iterator<Item = &Object> + Clone {

@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3, Vec3A};
 use super::texels::{Texel, Texels};
 use super::world::{Spot, World};
 use super::{LUMENS_PER_WATT, each};
-use crate::colour::luminance;
-use crate::scene::{Lamp, Object};
+use crate::base::colour::luminance;
+use crate::model::scene::{Lamp, Object};
 
 /// Shadow rays for one texel, and the most for a glowing object, for a sun and for a point lamp.
 const RAYS: f32 = 96.0;
@@ -74,8 +74,9 @@ fn groups(world: &World) -> Vec<Group> {
             .iter()
             .scan(0.0, |sum, emitter| Some(*sum + power(emitter)).inspect(|&next| *sum = next))
             .collect();
-        let bounds =
-            crate::scene::Bounds::around(objects.iter().flat_map(|object| [object.bounds.min, object.bounds.max]));
+        let bounds = crate::model::scene::Bounds::around(
+            objects.iter().flat_map(|object| [object.bounds.min, object.bounds.max]),
+        );
         Group { emitters, running_power, centre: bounds.centre().into(), radius: bounds.size() / 2.0 }
     };
     objects

@@ -7,8 +7,8 @@ use image::{Rgb, Rgb32FImage, RgbImage};
 
 use super::atlas;
 use super::texels::{NONE, Texels};
-use crate::colour;
-use crate::scene::{Object, Scene};
+use crate::base::colour;
+use crate::model::scene::{Object, Scene};
 
 /// Where the exposure puts the middling texel, in linear light. A lightmap can only darken, so it must be bright.
 const MIDDLE: f32 = 0.3;

@@ -21,9 +21,9 @@ pub use save::Destination;
 use glam::{Vec3, Vec3A};
 use image::{Rgb32FImage, RgbImage};
 
-use crate::material::{Lookup, MinFilter, Wrap};
-use crate::scene::{Lightmap, Scene};
-use crate::texture::Library;
+use crate::formats::images::Library;
+use crate::model::material::{Lookup, MinFilter, Wrap};
+use crate::model::scene::{Lightmap, Scene};
 
 /// The name of the lightmap in a baked scene.
 pub const LIGHTMAP: &str = "lightmap.png";

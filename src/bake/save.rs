@@ -9,8 +9,10 @@ use image::ImageFormat;
 use super::record::Record;
 use super::{Baked, LIGHTMAP, LINEAR_LIGHTMAP};
 use crate::files::{self, Maker, Outputs};
-use crate::scene::{Scene, gltf};
-use crate::texture::{Image, Library};
+use crate::formats::gltf;
+use crate::formats::images::Library;
+use crate::model::scene::Scene;
+use crate::model::texture::Image;
 use crate::{Error, Result};
 
 /// The folder that gets `STEM.gltf`, `STEM.bin`, `lightmap.png` and the textures.

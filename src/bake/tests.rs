@@ -3,7 +3,7 @@ use std::f32::consts::PI;
 use glam::{Mat4, Vec2, Vec3, Vec4, vec3};
 
 use super::*;
-use crate::scene::{Lamp, Mesh, Surface};
+use crate::model::scene::{Lamp, Mesh, Surface};
 
 /// Adds the parallelogram that faces along `b x a`.
 fn add(scene: &mut Scene, corner: Vec3, a: Vec3, b: Vec3, albedo: f32, glow: f32) {
@@ -40,8 +40,9 @@ fn baked(scene: &mut Scene, size: u32, sky: f32) -> Baked {
 
 /// The lightmap at a point of the scene, through a bilinear filter.
 fn light_at(scene: &Scene, baked: &Baked, point: Vec3) -> f32 {
-    let is_on =
-        |&first: &usize| crate::scene::walk::closest_point(scene.mesh.triangle(first), point).distance(point) < 1e-5;
+    let is_on = |&first: &usize| {
+        crate::model::scene::walk::closest_point(scene.mesh.triangle(first), point).distance(point) < 1e-5
+    };
     let first = (0..scene.mesh.indices.len()).step_by(3).find(is_on).unwrap();
     let [a, b, c] = scene.mesh.triangle(first);
     let weights = Vec3::from_array([(b, c), (c, a), (a, b)].map(|(p, q)| (p - point).cross(q - point).length()))

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::atlas;
 use super::world::{Spot, World};
-use crate::scene::walk::closest_point;
-use crate::scene::{Object, face_normal};
+use crate::model::scene::walk::closest_point;
+use crate::model::scene::{Object, face_normal};
 
 /// No texel.
 pub const NONE: u32 = u32::MAX;

@@ -10,10 +10,11 @@ use obvhs::cwbvh::CwBvh;
 use obvhs::ray::{Ray, RayHit};
 use obvhs::rt_triangle::RtTriangle;
 
-use crate::colour;
-use crate::material::{Lookup, Material, Mode, Pass, Stage};
-use crate::scene::{AlphaMode, Scene, Surface, face_normal};
-use crate::texture::{Image, Library};
+use crate::base::colour;
+use crate::formats::images::Library;
+use crate::model::material::{Lookup, Material, Mode, Pass, Stage};
+use crate::model::scene::{AlphaMode, Scene, Surface, face_normal};
+use crate::model::texture::Image;
 
 /// A texture at a size that suits light, which shows no fine detail.
 struct Map {
@@ -53,7 +54,7 @@ pub fn paints(scene: &Scene, library: &mut Library) -> Result<Vec<Paint>, String
     let stage = |lookup: Option<Lookup>| lookup.map(|lookup| Stage::new(lookup, Mode::Replace)).unwrap_or_default();
     let materials: Vec<_> =
         scene.surfaces.iter().map(|surface| Material::single("", Pass::of(maps(surface).map(stage)))).collect();
-    let paint = |(surface, bound): (&Surface, crate::texture::Bound)| {
+    let paint = |(surface, bound): (&Surface, crate::formats::images::Bound)| {
         // The shape of a cut-out shows in its shadow.
         let (lookups, side) = (maps(surface), if surface.alpha_mode == AlphaMode::Opaque { 64 } else { 256 });
         let map = |slot: usize| lookups[slot].as_ref().map(|lookup| Map::new(lookup, &bound.images[0][slot][0], side));
@@ -221,7 +222,7 @@ pub fn face_the_light(scene: &mut Scene, paints: &[Paint]) {
         .objects
         .iter()
         .filter(|object| scene.surfaces[object.material].emission != Vec3::ZERO && !object.indices.is_empty());
-    let beside = |object: &crate::scene::Object| {
+    let beside = |object: &crate::model::scene::Object| {
         let corners = scene.mesh.triangle(object.indices.start as usize);
         corners.into_iter().sum::<Vec3>() / 3.0 + face_normal(corners) * object.bounds.size() * 0.01
     };

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::driver::Flavour;
+use crate::document::viewer::{Request, Viewer};
 use crate::document::{self, Document, Options};
-use crate::driver::Flavour;
-use crate::gl::{Gl, Precision, Target};
-use crate::material::StageSet;
-use crate::plan::Backend;
-use crate::scene::shapes::Shape;
-use crate::scene::{Camera, View};
-use crate::viewer::{Request, Viewer};
+use crate::model::material::StageSet;
+use crate::model::scene::shapes::Shape;
+use crate::model::scene::{Camera, View};
+use crate::pipeline::plan::Backend;
+use crate::render::gl::{Gl, Precision, Target};
 use crate::{Result, files};
 
 #[derive(Clone, clap::Args)]
@@ -114,9 +114,10 @@ fn ends_in_slash(path: &Path) -> bool {
 }
 
 pub fn size(text: &str) -> std::result::Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=crate::limits::IMAGE_SIDE).contains(side));
+    let side =
+        |text: &str| text.trim().parse().ok().filter(|side| (1..=crate::base::limits::IMAGE_SIDE).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("write it as 1280x720, each side from 1 to {}", crate::limits::IMAGE_SIDE))
+    sides.ok_or_else(|| format!("write it as 1280x720, each side from 1 to {}", crate::base::limits::IMAGE_SIDE))
 }
 
 fn camera(text: &str) -> std::result::Result<Camera, String> {
@@ -200,7 +201,7 @@ impl Drawing {
 
     pub fn offscreen(&self) -> Result<Offscreen> {
         // Files load while the driver starts.
-        let (gl, document) = crate::threads::beside(|| Gl::headless(self.request().context()), || self.open());
+        let (gl, document) = crate::base::threads::beside(|| Gl::headless(self.request().context()), || self.open());
         let (document, gl) = (document?, gl?);
         let (camera, target) = (
             self.camera(&document),

@@ -7,11 +7,12 @@ use glam::Vec3;
 
 use super::{Verdict, args, output};
 use crate::bake::{self, Destination, LUMENS_PER_WATT};
-use crate::diagnostic::Diagnostic;
-use crate::finder::Finder;
-use crate::scene::{Camera, Lamp};
-use crate::texture::Library;
-use crate::{Error, files, limits};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::files::finder::Finder;
+use crate::formats::images::Library;
+use crate::model::scene::{Camera, Lamp};
+use crate::{Error, files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,7 +59,7 @@ fn exposure(text: &str) -> Result<f32, String> {
 pub fn run(args: &Args) -> Verdict {
     let start = Instant::now();
     let finder = Finder::new(&args.resources).around(&args.scene);
-    let mut scene = crate::scene::read(&args.scene, &finder)?;
+    let mut scene = crate::formats::read_model(&args.scene, &finder)?;
     scene.lamps.extend(args.sun.map(|[yaw, pitch, strength]| Lamp {
         intensity: Vec3::splat(strength * LUMENS_PER_WATT),
         position: None,
@@ -85,7 +86,7 @@ pub fn run(args: &Args) -> Verdict {
         let warning = finder.find(name).and_then(|found| found.path_warning());
         findings.extend(warning.map(|warning| warning.in_file(&args.scene)));
     }
-    crate::diagnostic::tidy(&mut findings);
+    crate::base::diagnostic::tidy(&mut findings);
     let is_whole = output::report(&findings);
     let mut library = Library::new(finder, std::mem::take(&mut scene.images));
     let destination = Destination { folder: &args.output, stem: "scene", exr: args.exr };

@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use super::args::{Drawing, Offscreen};
 use super::{Verdict, output, window};
-use crate::app::Timing;
-use crate::frame::Settings;
-use crate::gl::Counts;
-use crate::plan::Backend;
-use crate::scene::Camera;
-use crate::scene::walk::Motion;
-use crate::session::{Action, Session};
+use crate::app::desktop::Timing;
+use crate::app::session::{Action, Session};
+use crate::model::scene::Camera;
+use crate::model::scene::walk::Motion;
+use crate::pipeline::plan::Backend;
+use crate::render::Settings;
+use crate::render::gl::Counts;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -117,6 +117,6 @@ fn frames(args: &Args) -> Verdict {
         "triangles": mean(|counts| counts.triangles),
     }))?;
     findings.extend(frames.into_iter().flat_map(|(_, counts)| counts.faults));
-    crate::diagnostic::tidy(&mut findings);
+    crate::base::diagnostic::tidy(&mut findings);
     Ok(output::report(&findings))
 }

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Verdict, args, output};
-use crate::diagnostic::{self, Diagnostic, Place, Severity, SourceFile};
-use crate::finder::Finder;
-use crate::{Error, check, files};
+use crate::base::diagnostic::{self, Diagnostic, Place, Severity, SourceFile};
+use crate::files::finder::Finder;
+use crate::inspect::check;
+use crate::{Error, files};
 
 #[derive(clap::Args)]
 pub struct Args {

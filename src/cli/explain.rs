@@ -4,13 +4,15 @@ use serde_json::{Value, json};
 
 use super::args::{self, Drawing, Offscreen};
 use super::{Verdict, output};
-use crate::driver::{Dialect, Driver, Flavour};
-use crate::frame::{Recipe, Settings};
-use crate::material::Material;
-use crate::plan::Backend;
-use crate::probe::{self, Probe};
-use crate::texenv::export;
-use crate::{Error, colour, diagnostic, explain};
+use crate::Error;
+use crate::base::driver::{Dialect, Driver, Flavour};
+use crate::base::{colour, diagnostic};
+use crate::inspect::explain;
+use crate::inspect::probe::{self, Probe};
+use crate::model::material::Material;
+use crate::pipeline::plan::Backend;
+use crate::pipeline::texenv::export;
+use crate::render::{Recipe, Settings};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Form {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Verdict, args, output};
-use crate::diagnostic::SourceFile;
-use crate::finder::Finder;
-use crate::{files, import, script};
+use crate::base::diagnostic::SourceFile;
+use crate::files;
+use crate::files::finder::Finder;
+use crate::formats::{gl_calls, ogre};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,10 +19,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Verdict {
     let source = SourceFile::new(&args.file, files::read_text(&args.file)?);
-    let imported = import::read(&source, &Finder::new(&args.resources).around(&args.file));
+    let imported = gl_calls::read(&source, &Finder::new(&args.resources).around(&args.file));
     if let Some(mut material) = imported.material {
         material.name = args.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        output::result(script::print(&material))?;
+        output::result(ogre::print(&material))?;
     }
     Ok(output::report(&imported.diagnostics))
 }

@@ -1,8 +1,8 @@
 //! `multitex info`.
 
 use super::{Verdict, output};
-use crate::driver::Flavour;
-use crate::gl::Gl;
+use crate::base::driver::Flavour;
+use crate::render::gl::Gl;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::{Verdict, args, output};
-use crate::driver::Flavour;
+use crate::app::desktop;
+use crate::base::driver::Flavour;
+use crate::base::threads;
 use crate::files::{self, Maker, Outputs};
-use crate::gl::Gl;
+use crate::layers::blender::{self, Mixer};
+use crate::layers::playback;
 use crate::layers::{Fit, Method, Mode, Options, Stack};
-use crate::mixer::{self, Mixer};
-use crate::{Error, Result, app, player, threads};
+use crate::render::gl::Gl;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,8 +73,8 @@ pub fn run(args: &Args) -> Verdict {
     }
     match &args.output {
         None => {
-            let request = player::Request { inputs: args.inputs.clone(), options, method: args.method, memory };
-            app::play(stack, request, args.context, args.time)?;
+            let request = playback::Request { inputs: args.inputs.clone(), options, method: args.method, memory };
+            desktop::play(stack, request, args.context, args.time)?;
         }
         Some(path) if args::is_picture(path) => still(args, &stack, path)?,
         Some(path) if args::is_other_media(path) => {
@@ -119,9 +122,9 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
         return Err(Error::Request(format!("{} holds the layers; write the frames somewhere else", folder.display())));
     }
     check_for_leftovers(folder, &paths)?;
-    let is_held = player::affordable(stack, memory) == stack.size;
+    let is_held = playback::affordable(stack, memory) == stack.size;
     let gl = (args.method.is_none() && is_held).then(|| Gl::headless(args.context).ok()).flatten();
-    let method = args.method.or(gl.as_deref().map(mixer::fastest)).unwrap_or(Method::Cpu);
+    let method = args.method.or(gl.as_deref().map(blender::fastest)).unwrap_or(Method::Cpu);
     let mut mixer = Mixer::new(method, stack.outline(), || gl.map_or_else(|| Gl::headless(args.context), Ok))?;
     let mut photos = Vec::new();
     if is_held {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::diagnostic::Diagnostic;
-pub use crate::diagnostic::print as message;
+use crate::base::diagnostic::Diagnostic;
+pub use crate::base::diagnostic::print as message;
 use crate::{Error, Result};
 
 /// Prints a result. A reader that has left, such as `head`, is no failure.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{self, Drawing, Offscreen};
 use super::{Verdict, output};
-use crate::diagnostic::{self, Diagnostic};
+use crate::base::diagnostic::{self, Diagnostic};
 use crate::document::Document;
 use crate::files::{self, Maker, Outputs};
 use crate::lesson::Lesson;

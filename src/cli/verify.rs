@@ -7,15 +7,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use indicatif::ProgressBar;
 
 use super::{Verdict, output};
-use crate::driver::Flavour;
+use crate::Result;
+use crate::base::driver::Flavour;
 use crate::files::{self, Maker, Outputs};
-use crate::frame::Settings;
-use crate::gl::Gl;
-use crate::material::Pass;
-use crate::plan::Backend;
-use crate::verify::cases::{self, Case};
-use crate::verify::{self, Bench, Outcome};
-use crate::{Result, script};
+use crate::formats::ogre;
+use crate::inspect::verify::cases::{self, Case};
+use crate::inspect::verify::{self, Bench, Outcome};
+use crate::model::material::Pass;
+use crate::pipeline::plan::Backend;
+use crate::render::Settings;
+use crate::render::gl::Gl;
 
 const BACKENDS: [Backend; 2] = [Backend::Fixed, Backend::Shader];
 
@@ -108,7 +109,7 @@ pub fn run(args: &Args) -> Verdict {
     let mut trials = std::thread::scope(|scope| {
         let workers: Vec<_> =
             (0..workers).map(|_| scope.spawn(|| work_apart(args.context, &cases, &next, &bar))).collect();
-        workers.into_iter().map(|worker| crate::threads::passed_on(worker.join())).collect::<Result<Vec<_>>>()
+        workers.into_iter().map(|worker| crate::base::threads::passed_on(worker.join())).collect::<Result<Vec<_>>>()
     })?;
     trials.push(work(&gl, &cases, &next, &bar, usize::MAX)?);
     bar.finish_and_clear();
@@ -193,7 +194,7 @@ fn write_case(
         "// Off by {} of 255, where {} is allowed:\n// {command}\n{}// {}\n",
         outcome.worst,
         outcome.allowed.floor(),
-        script::print(&material),
+        ogre::print(&material),
         Maker::Verify.blank_mark()
     );
     contents.push((folder.join(name + ".material"), files::sealed(&text, Maker::Verify).into_bytes()));

@@ -4,10 +4,11 @@ use clap::CommandFactory;
 
 use super::args::Drawing;
 use super::{Cli, Verdict};
-use crate::app::{self, Launch, Timing};
+use crate::Error;
+use crate::app::desktop::{self, Launch, Timing};
+use crate::base::diagnostic;
 use crate::document::Document;
 use crate::lesson::course;
-use crate::{Error, diagnostic};
 
 /// The error for an input that is no file, but looks like a command.
 pub fn mistyped(drawing: &Drawing) -> Option<Error> {
@@ -24,5 +25,5 @@ pub fn run(drawing: Drawing, timing: Option<Timing>) -> Verdict {
         let camera = drawing.camera(&document);
         Ok((document, camera))
     });
-    app::run(Launch { loading, request, size, time, samples, timing }).map(|()| true)
+    desktop::run(Launch { loading, request, size, time, samples, timing }).map(|()| true)
 }

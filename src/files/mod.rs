@@ -2,6 +2,7 @@
 
 mod editable;
 mod encode;
+pub mod finder;
 mod inputs;
 mod mark;
 mod names;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
-use crate::{Error, Result, limits};
+use crate::base::limits;
+use crate::{Error, Result};
 
 /// The folder in which the embedded assets appear.
 pub const BUILT_IN: &str = "<built-in>";

@@ -7,8 +7,9 @@ use toml::Spanned;
 
 use super::stack::Layer;
 use super::{Depth, Fit, Mode, Options, Stack, folder};
-use crate::finder::Finder;
-use crate::{Error, Result, files, limits};
+use crate::base::limits;
+use crate::files::finder::Finder;
+use crate::{Error, Result, files};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

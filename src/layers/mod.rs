@@ -1,11 +1,14 @@
 //! Photos stacked like an image editor's layers: what to blend, and how to do it on the CPU.
 
+pub mod blender;
 mod canvas;
 mod file;
 mod folder;
 mod mode;
 mod photo;
+pub mod playback;
 mod read;
+pub mod shader;
 mod stack;
 mod survey;
 

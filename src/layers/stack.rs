@@ -9,8 +9,9 @@ use rayon::prelude::*;
 
 use super::survey::Survey;
 use super::{Depth, Fit, Mode, Photo, file, folder};
-use crate::diagnostic::Diagnostic;
-use crate::{Error, Result, files, limits};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::{Error, Result, files};
 
 /// How one layer is laid on, at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,7 +8,7 @@ use super::folder::some_of;
 use super::read::Header;
 use super::{Depth, Fit};
 use crate::Result;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::base::diagnostic::{Diagnostic, Severity};
 
 /// What matters of one image's header.
 struct Entry<'a> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::diagnostic;
+use crate::base::diagnostic;
 
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(untagged, expecting = "true, false, a number, a word, or a colour of three or four numbers")]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 
 use super::controls::Control;
-use crate::scene::Camera;
+use crate::model::scene::Camera;
 use crate::{Error, Result, files};
 
 /// The folder of the built-in lessons, and of the textures that they share.
@@ -89,7 +89,7 @@ pub fn parts(path: &Path) -> Result<[PathBuf; 3]> {
     let mut others: Vec<_> = found.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     others.retain(|name| name != FILE && !PARTS.contains(&name.as_str()));
     for part in PARTS.iter().filter(|part| !files::exists(&path.with_file_name(part))) {
-        if let Some(slip) = crate::diagnostic::nearest(
+        if let Some(slip) = crate::base::diagnostic::nearest(
             part,
             others
                 .iter()
@@ -105,7 +105,8 @@ pub fn parts(path: &Path) -> Result<[PathBuf; 3]> {
 /// The error for an input that is neither a file nor a lesson.
 pub fn unknown(input: &Path) -> Error {
     let names: Vec<_> = list(Path::new(COURSE)).0.iter().map(Entry::name).collect();
-    let hint = crate::diagnostic::hint(&input.to_string_lossy(), &names.iter().map(String::as_str).collect::<Vec<_>>());
+    let hint =
+        crate::base::diagnostic::hint(&input.to_string_lossy(), &names.iter().map(String::as_str).collect::<Vec<_>>());
     let hint = if hint.is_empty() { "; `multitex lessons` lists them" } else { &hint };
     Error::content(input, format!("there is no such file, command or lesson{hint}"))
 }

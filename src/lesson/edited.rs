@@ -1,7 +1,7 @@
 //! Lets a lesson's figures and its pictures of its own scene follow the inspector's edits.
 
 use super::set::Set;
-use crate::material::Material;
+use crate::model::material::Material;
 
 #[derive(Default)]
 pub struct Edited {

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::studio::Workshop;
-use crate::diagnostic;
-use crate::eval::formula;
-use crate::frame::Recipe;
-use crate::material::{Arg, Material, Source};
-use crate::plan::Join;
+use crate::base::diagnostic;
+use crate::model::material::{Arg, Material, Source};
+use crate::pipeline::eval::formula;
+use crate::pipeline::plan::Join;
+use crate::render::Recipe;
 
 /// Figures by their names, for one texture or measure.
 pub type Figures = Vec<(String, String)>;

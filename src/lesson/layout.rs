@@ -6,8 +6,8 @@ use toml::Spanned;
 
 use super::make::Make;
 use super::measure::Measure;
-use crate::material::{Fog, FogMode};
-use crate::scene::Submission;
+use crate::model::material::{Fog, FogMode};
+use crate::model::scene::Submission;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -7,9 +7,9 @@ use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::{Vec2, Vec3, vec2};
 use image::{Rgba, RgbaImage};
 
-use crate::material::Format;
-use crate::scene::Mesh;
-use crate::texture::Image;
+use crate::model::material::Format;
+use crate::model::scene::Mesh;
+use crate::model::texture::Image;
 
 /// The side of a letter's cell in texels, and the height of a line. The rest keeps mip levels apart.
 const CELL: u32 = 64;

@@ -6,7 +6,7 @@ use image::RgbaImage;
 use super::figures::Figures;
 use super::set::Subject;
 use super::studio::Workshop;
-use crate::scene::{Submission, View};
+use crate::model::scene::{Submission, View};
 
 /// Errors are measured in a picture of this height, against one with this many samples along a pixel's side.
 const LINES: f32 = 480.0;

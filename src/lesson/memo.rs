@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::set::Subject;
-use crate::frame::Settings;
-use crate::material::Material;
-use crate::texture::Image;
+use crate::model::material::Material;
+use crate::model::texture::Image;
+use crate::render::Settings;
 
 /// All that went into something, besides its description.
 #[derive(Default)]

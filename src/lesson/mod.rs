@@ -13,6 +13,7 @@ mod lettering;
 mod make;
 mod measure;
 mod memo;
+pub mod offscreen;
 mod set;
 mod shapes;
 mod studio;
@@ -33,14 +34,15 @@ use self::memo::{Inputs, Memo};
 use self::set::Set;
 use self::studio::Workshop;
 use self::template::{Scope, Template};
-use crate::diagnostic::Diagnostic;
-use crate::finder::Finder;
-use crate::frame::Settings;
-use crate::material::Material;
-use crate::scene::{self, Bounds, Light, Lights, Mesh, Scene, View};
-use crate::script::Script;
-use crate::texture::Library;
-use crate::{Error, Result, diagnostic, files, limits};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::{diagnostic, limits};
+use crate::files::finder::Finder;
+use crate::formats::images::Library;
+use crate::formats::ogre::Script;
+use crate::model::material::Material;
+use crate::model::scene::{Bounds, Light, Lights, Mesh, Scene, View};
+use crate::render::Settings;
+use crate::{Error, Result, files};
 
 /// Daylight from the room's windows, and its lamps from the other side.
 const LIGHTS: Lights = Lights {
@@ -272,7 +274,8 @@ impl Lesson {
                 format!("the model {missing}")
             }
         })?;
-        let model = scene::read(&found.path, &finder.around(&found.path)).map_err(|error| error.to_string())?;
+        let model =
+            crate::formats::read_model(&found.path, &finder.around(&found.path)).map_err(|error| error.to_string())?;
         let bounds = model.bounds();
         let side = (bounds.max - bounds.min).max_element().max(f32::MIN_POSITIVE);
         let mut mesh = model.mesh;

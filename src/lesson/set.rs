@@ -9,10 +9,10 @@ use glam::{Mat4, Quat, Vec2Swizzles, Vec3, Vec3Swizzles, vec2, vec3};
 use super::layout::{Board, Exhibit, Label};
 use super::lettering::Lettering;
 use super::shapes;
-use crate::diagnostic;
-use crate::material::{Lookup, MagFilter, Material, MinFilter, Mode, Pass, Stage, Wrap};
-use crate::scene::{Bounds, Mesh, Object, Scene};
-use crate::texture::{Bound, Library};
+use crate::base::diagnostic;
+use crate::formats::images::{Bound, Library};
+use crate::model::material::{Lookup, MagFilter, Material, MinFilter, Mode, Pass, Stage, Wrap};
+use crate::model::scene::{Bounds, Mesh, Object, Scene};
 
 /// The group of the room's own objects, and that of boards, plinths and their shadows.
 const ROOM: &str = "room";

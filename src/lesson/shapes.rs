@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
 
 use super::layout::{Exhibit, Projector};
-use crate::scene::Mesh;
+use crate::model::scene::Mesh;
 
 pub const NAMES: [&str; 8] = ["panel", "box", "sphere", "cylinder", "ring", "vase", "hills", "line"];
 

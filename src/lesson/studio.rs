@@ -6,10 +6,10 @@ use image::RgbaImage;
 use super::Moment;
 use super::set::{Set, Subject};
 use crate::Result;
-use crate::driver::Driver;
+use crate::base::driver::Driver;
+use crate::formats::images::Library;
 use crate::layers::{Method, Photo, Weight};
-use crate::scene::View;
-use crate::texture::Library;
+use crate::model::scene::View;
 
 /// A picture, with nothing where no triangle was, and what it took.
 pub struct Shot {
@@ -84,7 +84,7 @@ impl Lens {
     }
 
     fn matrices(&self) -> (Mat4, Mat4) {
-        let camera = crate::scene::Camera::looking(self.from, self.to - self.from, self.fov.clamp(1.0, 170.0));
+        let camera = crate::model::scene::Camera::looking(self.from, self.to - self.from, self.fov.clamp(1.0, 170.0));
         (
             camera.to_eye(),
             glam::camera::rh::proj::opengl::perspective(camera.fov.to_radians(), 1.0, Self::NEAR, Self::FAR),

@@ -11,7 +11,8 @@ use minijinja::{Environment, ErrorKind, UndefinedBehavior, Value};
 
 use super::Moment;
 use super::controls::{self, Control};
-use crate::{Error, Result, files, limits};
+use crate::base::limits;
+use crate::{Error, Result, files};
 
 /// The variables that change from frame to frame.
 pub const GIVEN: [&str; 4] = ["time", "eye", "to_world", "to_pixels"];

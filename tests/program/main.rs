@@ -1,5 +1,6 @@
 //! The program as its users run it, on a real driver. Without one, these tests fail.
 
+mod architecture;
 mod careless;
 mod code;
 mod drivers;

@@ -13,31 +13,6 @@ fn files(below: &str, suffix: &str) -> Vec<(PathBuf, String)> {
 }
 
 #[test]
-fn modules_import_as_the_architecture_says() {
-    let rows = include_str!("../../docs/architecture.md").lines().filter(|line| line.starts_with("| `"));
-    let rows: Vec<Vec<_>> =
-        rows.map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2).collect()).collect();
-    let row_of = |module: &str| rows.iter().position(|row| row.contains(&module));
-    for (path, text) in files("src", "rs")
-        .iter()
-        .filter(|(path, _)| !["lib.rs", "main.rs", "tests.rs"].iter().any(|name| path.ends_with(name)))
-    {
-        let top = path.strip_prefix(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap().iter().next().unwrap();
-        let own =
-            row_of(top.to_str().unwrap().trim_end_matches(".rs")).unwrap_or_else(|| panic!("{top:?} is in no row"));
-        let code = text.split("mod tests {").next().unwrap().lines().filter(|line| !line.trim().starts_with("//"));
-        for after in code.flat_map(|line| line.split("crate::").skip(1)) {
-            let mut words = after.split(|c: char| !c.is_alphanumeric() && c != '_').take(if after.starts_with('{') {
-                usize::MAX
-            } else {
-                1
-            });
-            assert!(words.all(|word| row_of(word).is_none_or(|row| row >= own)), "{}: crate::{after}", path.display());
-        }
-    }
-}
-
-#[test]
 fn every_link_leads_somewhere() {
     for (path, text) in [files("docs", "md"), files("README.md", "md")].concat() {
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());

@@ -12,7 +12,8 @@ use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
 use super::profile::{Conversion, Primaries, Space};
 use super::{Fault, Outcome, jpeg, tiff};
 use crate::layers::Depth;
-use crate::{Error, Result, files, texture};
+use crate::model::texture;
+use crate::{Error, Result, files};
 
 /// What the samples of a pixel stand for, alpha aside.
 #[derive(Clone, Copy, Debug, PartialEq)]

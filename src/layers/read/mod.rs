@@ -15,7 +15,7 @@ use header::Model;
 use profile::Conversion;
 
 use super::Depth;
-use crate::texture::Picture;
+use crate::formats::images::Picture;
 use crate::{Error, Result, files};
 
 /// The formats that can be read, for messages.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::header::{Header, Model};
 use super::{Fault, Outcome};
-use crate::colour;
+use crate::base::colour;
 use crate::layers::Sample;
 
 /// The chromaticities (x, y) of red, green, blue and white.

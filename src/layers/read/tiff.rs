@@ -11,8 +11,8 @@ use tiff::tags::Tag;
 use super::header::{Header, Model};
 use super::profile::Space;
 use super::{Fault, Outcome};
+use crate::base::limits;
 use crate::layers::Depth;
-use crate::limits;
 
 /// The bits of `NewSubfileType` that mark a page as a preview or as a mask.
 const PREVIEW_OR_MASK: u32 = 0b101;

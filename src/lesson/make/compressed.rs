@@ -4,10 +4,10 @@ use font8x8::legacy::BASIC_LEGACY;
 use image::{Rgba, RgbaImage};
 
 use super::{Figures, Outcome, figures};
-use crate::driver::Driver;
-use crate::material::{Format, Kind};
-use crate::texture::blocks::{self, Block, Codec, fxt1};
-use crate::texture::{Image, Native};
+use crate::base::driver::Driver;
+use crate::model::material::{Format, Kind};
+use crate::model::texture::blocks::{self, Block, Codec, fxt1};
+use crate::model::texture::{Image, Native};
 
 /// Colour times alpha, and alpha: what a blend would show of a texel.
 fn seen(&[r, g, b, a]: &[u8; 4]) -> [f32; 4] {
@@ -68,7 +68,7 @@ pub fn block(image: &Image, at: [u32; 3], driver: &Driver, figures: &mut Figures
     let offset =
         blocks::vtc_position(y / 4 * across + x / codec.width(), slice, across * height / 4, slices) * codec.bytes();
     let bytes = &stored[offset..][..codec.bytes()];
-    let decoder = match (image.kind, driver.decodes(*codec)) {
+    let decoder = match (image.kind, codec.is_decoded_by(&driver)) {
         (Kind::D2, true) => "the driver",
         (Kind::D2, false) => "the CPU, as the driver lacks the format",
         _ => "the CPU, as few drivers have VTC",

@@ -4,9 +4,9 @@ use glam::Vec3;
 use image::{GenericImage, Rgba, RgbaImage};
 
 use super::{Outcome, texel};
-use crate::colour;
-use crate::material::Format;
-use crate::texture::{Image, shrink};
+use crate::base::colour;
+use crate::model::material::Format;
+use crate::model::texture::{Image, shrink};
 
 /// For levels 1, 2, 3 and so on: red, yellow, green, cyan, blue, magenta.
 const TINTS: [[f32; 3]; 6] =

@@ -18,11 +18,11 @@ use image::{Rgba, RgbaImage};
 use super::figures::{self, Figures};
 use super::set::Subject;
 use super::studio::{Lens, Workshop};
+use crate::base::{colour, limits};
 use crate::layers::{Method, Mode};
-use crate::material::{Format, Kind};
-use crate::texture::Image;
-use crate::texture::blocks::{Codec, fxt1};
-use crate::{colour, limits};
+use crate::model::material::{Format, Kind};
+use crate::model::texture::Image;
+use crate::model::texture::blocks::{Codec, fxt1};
 
 /// `from` names images, and `of` groups of exhibits.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
@@ -207,7 +207,9 @@ impl Make {
         let image = |name: &String| {
             let image = workshop.library.image(name, kind.unwrap_or(Kind::D2))?;
             match kind {
-                Some(kind) if kind != image.kind => Err(format!("`{name}` is no {}", crate::names::Choice::gl(kind))),
+                Some(kind) if kind != image.kind => {
+                    Err(format!("`{name}` is no {}", crate::base::names::Choice::gl(kind)))
+                }
                 _ => fits(image.size).map(|()| image),
             }
         };

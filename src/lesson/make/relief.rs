@@ -4,9 +4,9 @@ use glam::{Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 
 use super::{surroundings, texel};
-use crate::colour;
-use crate::material::Format;
-use crate::texture::Image;
+use crate::base::colour;
+use crate::model::material::Format;
+use crate::model::texture::Image;
 
 fn as_colour(direction: Vec3) -> Vec4 {
     (direction.normalize_or(Vec3::Z) / 2.0 + 0.5).extend(1.0)

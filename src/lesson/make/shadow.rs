@@ -5,8 +5,9 @@ use glam::Vec4;
 use image::{Rgba, RgbaImage};
 
 use super::{Lens, Outcome, Subject, Workshop};
-use crate::material::{Format, Generation, Lookup, MagFilter, Material, MinFilter, Mode, Pass, Stage, TexGen};
-use crate::texture::{Image, Library, Native};
+use crate::formats::images::Library;
+use crate::model::material::{Format, Generation, Lookup, MagFilter, Material, MinFilter, Mode, Pass, Stage, TexGen};
+use crate::model::texture::{Image, Native};
 
 /// Red counts once up to the far plane, and green this often. They overlap by two bits, so that it
 /// does no harm if the two are rounded different ways.
@@ -19,7 +20,7 @@ pub fn material(library: &mut Library) -> Material {
         (Lookup::named("<distance>"), |rounds| Some(TexGen::EyeLinear(Vec4::NEG_Z * rounds / Lens::FAR)));
     lookup.coords.generation = Generation::Axes([along(1.0), along(ROUNDS), None, None]);
     (lookup.sampler.min, lookup.sampler.mag) = (MinFilter::Nearest, MagFilter::Nearest);
-    let stage = Stage { number: Some(crate::material::StageSet::LAST), ..Stage::new(lookup, Mode::Replace) };
+    let stage = Stage { number: Some(crate::model::material::StageSet::LAST), ..Stage::new(lookup, Mode::Replace) };
     let mut pass = Pass::of([stage]);
     pass.raster.cull = None;
     Material::single("distance", pass)

@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::{painted, sample};
-use crate::material::{Format, Kind};
-use crate::texture::Image;
+use crate::model::material::{Format, Kind};
+use crate::model::texture::Image;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]

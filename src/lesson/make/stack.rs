@@ -4,8 +4,8 @@ use glam::{Vec2, Vec4};
 
 use super::{Figures, Outcome, Workshop, painted, sample};
 use crate::layers::{Fit, Method, Mode, Photo, Weight};
-use crate::material::{Format, Kind};
-use crate::texture::Image;
+use crate::model::material::{Format, Kind};
+use crate::model::texture::Image;
 
 /// An array texture whose layers each hold one small copy of `image`, laid out like a sunflower's
 /// seeds from the rim inwards, and tinted from orange to white.

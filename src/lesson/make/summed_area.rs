@@ -1,7 +1,7 @@
 //! The summed-area table that `summed_area.glsl` reads.
 
-use crate::material::{Format, Kind};
-use crate::texture::Image;
+use crate::model::material::{Format, Kind};
+use crate::model::texture::Image;
 
 /// One entry for each corner between texels, so one more a side than `image` has.
 pub fn table(image: &Image) -> Image {

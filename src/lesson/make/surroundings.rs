@@ -3,10 +3,10 @@
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, vec2, vec3};
 
 use super::{Lens, Outcome, Subject, Workshop, painted, sample};
-use crate::colour;
-use crate::material::{Format, Kind};
-use crate::scene::View;
-use crate::texture::{Image, cube};
+use crate::base::colour;
+use crate::model::material::{Format, Kind};
+use crate::model::scene::View;
+use crate::model::texture::{Image, cube};
 
 const MIRROR: Vec3 = vec3(1.0, 1.0, -1.0);
 

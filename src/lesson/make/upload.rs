@@ -3,9 +3,9 @@
 use image::{Rgba, RgbaImage};
 
 use super::Figures;
-use crate::material::Format;
-use crate::names::{Name, gl};
-use crate::texture::{Image, Native};
+use crate::base::names::{Name, gl};
+use crate::model::material::Format;
+use crate::model::texture::{Image, Native};
 
 /// Each source format with what its bytes mean, in their order. `L` is all of red, green and blue.
 const FORMATS: [(Name, &str); 10] = [

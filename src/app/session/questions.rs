@@ -1,0 +1,60 @@
+//! What the user is asked before something could be lost.
+
+use super::{Action, Session, save};
+use crate::document::merge::merge;
+
+/// A question, and the action that each of its answers stands for.
+pub struct Question {
+    pub text: String,
+    pub answers: Vec<(&'static str, Option<Action>)>,
+}
+
+impl Question {
+    fn to_confirm(text: String, yes: &'static str, action: &Action) -> Self {
+        Self { text, answers: vec![(yes, Some(action.clone())), ("Cancel", None)] }
+    }
+}
+
+impl Session {
+    /// The question to ask before `action`, if it could lose something.
+    pub(super) fn question_before(&self, action: &Action) -> Option<Question> {
+        let document = &self.viewer.document;
+        match action {
+            Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
+                let text = "Your edits are not saved. The inspector's Edit tab saves them.";
+                Some(Question::to_confirm(text.into(), "Discard edits", action))
+            }
+            Action::Save(path) if path.exists() && !document.is_own_script(path) => {
+                let materials = save::materials_for_another_script(document, &self.edits);
+                let names: Vec<_> = materials.iter().take(5).map(|material| material.name.as_str()).collect();
+                let more = if materials.len() > names.len() { ", ..." } else { "" };
+                let text = format!(
+                    "{} exists already. Its materials of these names are overwritten, and the rest stays: {}{more}",
+                    path.display(),
+                    names.join(", ")
+                );
+                Some(Question::to_confirm(text, "Save into it", action))
+            }
+            _ => None,
+        }
+    }
+
+    /// The question about a material that has changed both here and in its file.
+    pub(super) fn question_of_conflict(&self) -> Option<Question> {
+        let edit = self.edits.conflict()?;
+        let merged = merge(edit.common_ancestor.as_ref()?, &edit.edited, &edit.in_file);
+        let choices = [
+            ("Keep both", merged),
+            ("Keep my edits", Some(edit.edited.clone())),
+            ("Take the file's", Some(edit.in_file.clone())),
+        ];
+        let mut answers = Vec::new();
+        for (label, material) in choices {
+            if let Some(material) = material {
+                answers.push((label, Some(Action::Settle(Box::new(material)))));
+            }
+        }
+        let text = format!("`{}` has changed in its file, and has edits here that are not saved.", edit.edited.name);
+        Some(Question { text, answers })
+    }
+}

@@ -1,0 +1,230 @@
+//! Keeps unsaved edits in a file, so that they outlast a crash or a lost display, and offers them again.
+//!
+//! Each window has a folder of its own, with the edits and a file that it holds locked. The system frees the lock
+//! however the program ends, so edits beside a free lock are those of a window that is gone.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Question, Session};
+use crate::document::edits::Edit;
+use crate::document::{Document, Options};
+use crate::files::finder::Finder;
+use crate::formats::ogre::{self, Script};
+use crate::lesson::course;
+use crate::model::material::Material;
+use crate::{Error, Result, files};
+
+const VERSION: u32 = 1;
+const RECORD: &str = "edits.json";
+const LOCK: &str = "lock";
+
+/// The file of unsaved edits.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Record {
+    version: u32,
+    document: PathBuf,
+    script: Option<PathBuf>,
+    resources: Vec<PathBuf>,
+    materials: Vec<Versions>,
+}
+
+/// Two versions of a material, each as a script.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Versions {
+    before: String,
+    edited: String,
+}
+
+/// The folder of one window's edits, which no other window takes while this exists.
+struct Claim {
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Claim {
+    fn take(folder: PathBuf) -> std::io::Result<Self> {
+        let lock = File::create(folder.join(LOCK))?;
+        lock.try_lock()?;
+        Ok(Self { folder, lock })
+    }
+
+    fn delete(self) {
+        // Windows cannot delete a file that is open.
+        drop(self.lock);
+        fs::remove_dir_all(self.folder).ok();
+    }
+}
+
+/// The unsaved edits of this window on the disk, and those that are on offer to it.
+pub struct Recovery {
+    /// Where the windows' folders are.
+    root: PathBuf,
+    own: Option<Claim>,
+    written: Option<Record>,
+    offered: Option<(Claim, Record)>,
+}
+
+/// One spelling for a path, whatever the current folder is.
+fn lasting(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn parse(text: &str) -> Option<Material> {
+    let script = Script::parse(Path::new(RECORD), text.into(), &Finder::default());
+    script.definitions.into_iter().next().map(|definition| definition.material)
+}
+
+impl Record {
+    fn of<'a>(document: &Document, edits: impl Iterator<Item = &'a Edit>) -> Self {
+        let versions = |edit: &Edit| Versions {
+            before: ogre::print(edit.common_ancestor.as_ref().unwrap_or(&edit.in_file)),
+            edited: ogre::print(&edit.edited),
+        };
+        Self {
+            version: VERSION,
+            document: lasting(&document.path),
+            script: document.options.script.as_deref().map(lasting),
+            resources: document.options.resources.iter().map(|folder| lasting(folder)).collect(),
+            materials: edits.map(versions).collect(),
+        }
+    }
+
+    fn edits(&self) -> Option<Vec<Edit>> {
+        let edit = |versions: &Versions| {
+            Some(Edit { edited: parse(&versions.edited)?, in_file: parse(&versions.before)?, common_ancestor: None })
+        };
+        self.materials.iter().map(edit).collect()
+    }
+
+    /// What to type after `multitex` to open its document.
+    fn input(&self) -> String {
+        if self.document.starts_with(course::COURSE) {
+            course::name_of(&self.document).to_string()
+        } else if self.document.starts_with(files::BUILT_IN) {
+            "the room".into()
+        } else {
+            self.document.display().to_string()
+        }
+    }
+}
+
+impl Recovery {
+    /// Keeps edits in folders below `root`, which is made when it is first needed.
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, own: None, written: None, offered: None }
+    }
+
+    /// The edits that windows have left behind. Those of a later version of the format are left alone.
+    fn orphans(&self) -> Vec<(Claim, Record)> {
+        let read = |folder: PathBuf| {
+            let record: Record = serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()?;
+            let claim = Claim::take(folder).ok()?;
+            (record.version == VERSION).then_some((claim, record))
+        };
+        files::folders_in(&self.root).into_iter().filter_map(read).collect()
+    }
+
+    fn write(&mut self, record: Record) -> Result<()> {
+        if self.written.replace(record.clone()).as_ref() == Some(&record) {
+            return Ok(());
+        }
+        let claim = match self.own.take() {
+            Some(claim) => claim,
+            None => self.new_claim().map_err(|source| Error::Write { path: self.root.clone(), source })?,
+        };
+        let path = self.own.insert(claim).folder.join(RECORD);
+        let json = serde_json::to_vec_pretty(&record).map_err(|cause| Error::content(&path, cause))?;
+        files::write(&path, &json)
+    }
+
+    fn new_claim(&self) -> std::io::Result<Claim> {
+        fs::create_dir_all(&self.root)?;
+        Claim::take(tempfile::Builder::new().prefix("window-").tempdir_in(&self.root)?.keep())
+    }
+
+    fn clear(&mut self) {
+        self.written = None;
+        if let Some(claim) = self.own.take() {
+            claim.delete();
+        }
+    }
+}
+
+impl Session {
+    /// From now on, keeps unsaved edits with `recovery`. Offers those that an earlier run has left.
+    pub fn recover_with(&mut self, recovery: Recovery) {
+        let document = lasting(&self.viewer.document.path);
+        let orphans = recovery.orphans().into_iter().map(|(_, record)| record);
+        let elsewhere: Vec<_> =
+            orphans.filter(|record| record.document != document && files::exists(&record.document)).collect();
+        if let Some(record) = elsewhere.first() {
+            self.notice = Some(format!("Unsaved edits of {} were kept. Open it to get them back.", record.input()));
+        }
+        self.recovery = Some(recovery);
+        self.offer_kept_edits();
+    }
+
+    /// Asks about edits that an earlier run has left for the document that is open.
+    pub(super) fn offer_kept_edits(&mut self) {
+        let Some(recovery) = &mut self.recovery else { return };
+        let document = lasting(&self.viewer.document.path);
+        recovery.offered = None;
+        recovery.offered = recovery.orphans().into_iter().find(|(_, record)| record.document == document);
+        let Some(edits) = recovery.offered.as_ref().and_then(|(_, record)| record.edits()) else { return };
+        let names: Vec<_> = edits.iter().take(5).map(|edit| edit.edited.name.as_str()).collect();
+        self.question = Some(Question {
+            text: format!("multitex ended before your edits of these were saved: {}", names.join(", ")),
+            answers: vec![
+                ("Restore them", Some(Action::RestoreKeptEdits)),
+                ("Discard them", Some(Action::DiscardKeptEdits)),
+                ("Decide later", None),
+            ],
+        });
+    }
+
+    pub(super) fn restore_kept_edits(&mut self) -> Result<()> {
+        let Some((claim, record)) = self.recovery.as_mut().and_then(|recovery| recovery.offered.take()) else {
+            return Ok(());
+        };
+        let edits = record.edits().unwrap_or_default();
+        let document = &self.viewer.document;
+        let options = Options {
+            script: record.script.filter(|script| script.exists()).or(document.options.script.clone()),
+            resources: [&document.options.resources[..], &record.resources].concat(),
+            material: document.previewed.and(edits.first()).map(|edit| edit.edited.name.clone()),
+            ..document.options.clone()
+        };
+        let path = document.path.clone();
+        self.edits.adopt(edits);
+        // The old copy goes only once this window has made its own.
+        self.write_unsaved_edits()?;
+        claim.delete();
+        self.reopen(&path, options)
+    }
+
+    pub(super) fn discard_kept_edits(&mut self) {
+        if let Some((claim, _)) = self.recovery.as_mut().and_then(|recovery| recovery.offered.take()) {
+            claim.delete();
+        }
+        self.offer_kept_edits();
+    }
+
+    /// Brings the copy of the unsaved edits up to date.
+    pub fn keep_unsaved_edits(&mut self) {
+        if let Err(error) = self.write_unsaved_edits() {
+            self.notice = Some(format!("These edits would not outlast a crash: {error}"));
+        }
+    }
+
+    fn write_unsaved_edits(&mut self) -> Result<()> {
+        let Some(recovery) = &mut self.recovery else { return Ok(()) };
+        if !self.edits.is_unsaved() {
+            recovery.clear();
+            return Ok(());
+        }
+        recovery.write(Record::of(&self.viewer.document, self.edits.unsaved()))
+    }
+}

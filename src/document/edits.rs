@@ -1,0 +1,151 @@
+//! The user's changes to materials that are not saved yet. They lie over the document, and so outlast a reload.
+
+use std::collections::BTreeMap;
+
+use crate::document::Document;
+use crate::formats::ogre;
+use crate::model::material::Material;
+
+/// One material that differs from its file.
+#[derive(Clone, PartialEq)]
+pub struct Edit {
+    pub edited: Material,
+    /// What the file says.
+    pub in_file: Material,
+    /// What the file said when the editing began, if it has changed since and the user has yet to choose.
+    pub common_ancestor: Option<Material>,
+}
+
+/// The unsaved edits by material name, and the history of Undo and Redo.
+#[derive(Default)]
+pub struct Edits {
+    unsaved: BTreeMap<String, Edit>,
+    /// The materials that edits have replaced, the latest last.
+    undo: Vec<Material>,
+    /// The materials that Undo has replaced.
+    redo: Vec<Material>,
+}
+
+/// Materials are compared as printed, which leaves out what has no effect, such as a combiner's unused arguments.
+fn is_alike(a: &Material, b: &Material) -> bool {
+    ogre::print(a) == ogre::print(b)
+}
+
+impl Edits {
+    pub fn unsaved(&self) -> impl Iterator<Item = &Edit> {
+        self.unsaved.values()
+    }
+
+    pub fn of(&self, name: &str) -> Option<&Edit> {
+        self.unsaved.get(name)
+    }
+
+    pub fn is_edited(&self, document: &Document, index: usize) -> bool {
+        document.is_editable(index) && self.unsaved.contains_key(&document.materials[index].name)
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        !self.unsaved.is_empty()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// Forgets the edits, now that their file has them. They can still be undone.
+    pub fn mark_saved(&mut self) {
+        self.unsaved.clear();
+    }
+
+    /// Replaces the material of this name. A drag `continues` the last edit, and is undone with it.
+    pub fn set(&mut self, document: &mut Document, material: Material, continues: bool) {
+        let Some(before) = self.replace(document, material) else { return };
+        if !continues || self.undo.last().is_none_or(|last| last.name != before.name) {
+            self.undo.push(before);
+        }
+        self.redo.clear();
+    }
+
+    pub fn undo(&mut self, document: &mut Document) {
+        if let Some(earlier) = self.undo.pop() {
+            let replaced = self.replace(document, earlier);
+            self.redo.extend(replaced);
+        }
+    }
+
+    pub fn redo(&mut self, document: &mut Document) {
+        if let Some(later) = self.redo.pop() {
+            let replaced = self.replace(document, later);
+            self.undo.extend(replaced);
+        }
+    }
+
+    /// Shows `material` in place of the one of its name, and gives that one back.
+    fn replace(&mut self, document: &mut Document, material: Material) -> Option<Material> {
+        let name = material.name.clone();
+        let index = document.bring_into_view(&name)?;
+        let shown = std::mem::replace(&mut document.materials[index], material.clone());
+        document.bind();
+        let (before, in_file) = match self.unsaved.remove(&name) {
+            Some(edit) => (edit.edited, edit.in_file),
+            None => (shown.clone(), shown),
+        };
+        if !is_alike(&material, &in_file) {
+            self.unsaved.insert(name, Edit { edited: material, in_file, common_ancestor: None });
+        }
+        Some(before)
+    }
+
+    /// Takes up edits that an earlier run has left.
+    pub fn adopt(&mut self, edits: Vec<Edit>) {
+        self.undo.extend(edits.iter().map(|edit| edit.in_file.clone()));
+        self.unsaved.extend(edits.into_iter().map(|edit| (edit.edited.name.clone(), edit)));
+    }
+
+    /// Compares the edits with a document that is fresh from its files. An edit that the file now has is dropped,
+    /// and one whose material has changed in another way is in conflict.
+    pub fn compare_with_files(&mut self, document: &Document) {
+        self.unsaved.retain(|name, edit| {
+            let Some(now) = document.in_file(name) else { return true };
+            let before = std::mem::replace(&mut edit.in_file, now.clone());
+            let ancestor = edit.common_ancestor.take().unwrap_or(before);
+            edit.common_ancestor = (!is_alike(&ancestor, now)).then_some(ancestor);
+            !is_alike(&edit.edited, now)
+        });
+    }
+
+    /// An edit whose material has changed in its file too.
+    pub fn conflict(&self) -> Option<&Edit> {
+        self.unsaved().find(|edit| edit.common_ancestor.is_some())
+    }
+
+    /// Ends a conflict with this material.
+    pub fn settle(&mut self, document: &mut Document, material: Material) {
+        if let Some(edit) = self.unsaved.get_mut(&material.name) {
+            edit.common_ancestor = None;
+        }
+        self.set(document, material, false);
+    }
+
+    /// Lays the edits over the document's materials. Tells whether that changed any.
+    pub fn restore(&mut self, document: &mut Document) -> bool {
+        let mut has_changed = false;
+        for index in 0..document.materials.len() {
+            if document.is_editable(index)
+                && let Some(edit) = self.unsaved.get_mut(&document.materials[index].name)
+                && document.materials[index] != edit.edited
+            {
+                edit.in_file = std::mem::replace(&mut document.materials[index], edit.edited.clone());
+                has_changed = true;
+            }
+        }
+        if has_changed {
+            document.bind();
+        }
+        has_changed
+    }
+}

@@ -1,0 +1,9 @@
+//! Ways to look into a material, a picture or a driver.
+
+pub mod check;
+pub mod compare;
+pub mod explain;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+pub mod probe;
+pub mod verify;

@@ -1,0 +1,82 @@
+//! The shapes on which scripts are previewed. They match those of our comparisons with Ogre.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Mat4, Vec2, Vec3};
+
+use super::{Camera, Mesh, Scene};
+use crate::base::limits;
+
+/// A shape to show a material on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Shape {
+    /// Fills the picture
+    #[default]
+    Quad,
+    /// Turned to show three faces
+    Cube,
+    /// 32 x 16 cells
+    Sphere,
+    /// The walls of the built-in room
+    Room,
+}
+
+impl Mesh {
+    /// Adds a grid over `surface`, which maps (u, v) in 0..1 to a position, a normal and a UV.
+    /// Seen from the front, u runs to the right and v downwards.
+    pub fn add_patch(&mut self, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (Vec3, Vec3, Vec2)) {
+        let first = self.positions.len() as u32;
+        self.uv_sets.resize(1, Vec::new());
+        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+            let (position, normal, uv) = surface(Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32));
+            self.positions.push(position);
+            self.normals.push(normal);
+            self.uv_sets[0].push(uv);
+            if row < rows && column < columns {
+                let (top, bottom) = (first + row * (columns + 1) + column, first + (row + 1) * (columns + 1) + column);
+                self.indices.extend([top, bottom, bottom + 1, bottom + 1, top + 1, top]);
+            }
+        }
+    }
+
+    /// Adds the cube of side 1 around the origin, with a whole texture on each face.
+    pub fn add_cube(&mut self) {
+        let [x, y, z] = Vec3::AXES;
+        for (right, up) in [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)] {
+            self.add_rectangle(right.cross(up) / 2.0, right / 2.0, up / 2.0);
+        }
+    }
+
+    /// Adds a sphere around the origin, with the middle of its texture towards +z.
+    pub fn add_sphere(&mut self, cells: [u32; 2], radius: f32) {
+        self.add_patch(cells, |uv| {
+            let (longitude, ring) = (TAU * (uv.x - 0.5), (PI * uv.y).sin());
+            let normal = Vec3::new(ring * longitude.sin(), (PI * uv.y).cos(), ring * longitude.cos());
+            (radius * normal, normal, uv)
+        });
+    }
+
+    fn add_rectangle(&mut self, centre: Vec3, right: Vec3, up: Vec3) {
+        let normal = right.cross(up).normalize();
+        self.add_patch([1, 1], |uv| (centre + (2.0 * uv.x - 1.0) * right + (1.0 - 2.0 * uv.y) * up, normal, uv));
+    }
+}
+
+/// `shape` before a camera, in material 0. A quad fills a picture of this `aspect`.
+pub fn stage(shape: Shape, aspect: f32) -> Scene {
+    let (mut mesh, mut turn) = (Mesh::default(), Mat4::IDENTITY);
+    let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
+    match shape {
+        Shape::Quad | Shape::Room => mesh.add_rectangle(Vec3::ZERO, x * aspect, y),
+        Shape::Sphere => mesh.add_sphere([32, 16], 0.75),
+        Shape::Cube => {
+            mesh.add_cube();
+            turn = Mat4::from_rotation_x(25_f32.to_radians()) * Mat4::from_rotation_y(30_f32.to_radians());
+        }
+    }
+    mesh.uv_sets = vec![mesh.uv_sets[0].clone(); limits::UV_SETS];
+    let camera = Camera::looking(2.0 * z, -z, (2.0 * 0.5_f32.atan()).to_degrees());
+    let mut scene = Scene { camera: Some(camera), ..Scene::default() };
+    scene.add(&format!("{shape:?}").to_lowercase().into(), &mesh, turn, 0).expect("a shape is small and finite");
+    scene
+}
