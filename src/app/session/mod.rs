@@ -2,6 +2,8 @@
 //! that they return.
 
 mod actions;
+#[cfg(all(test, target_os = "linux"))]
+mod lesson_tests;
 mod questions;
 mod recovery;
 mod save;
