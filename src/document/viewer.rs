@@ -8,11 +8,11 @@ use crate::base::driver::{Driver, Flavour};
 use crate::document::Document;
 use crate::lesson::offscreen::Studio;
 use crate::lesson::{Moment, figures};
-use crate::model::material::{FogMode, StageSet};
+use crate::model::material::StageSet;
 use crate::model::scene::{Camera, View};
 use crate::pipeline::plan::Backend;
 use crate::render::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
-use crate::render::{Grid, Lister, Recipe, Settings};
+use crate::render::{Grid, Lister, Recipe, Settings, driver_faults};
 
 /// What the user asked of the driver, which it may not have.
 #[derive(Clone, Copy, Debug, Default)]
@@ -205,29 +205,8 @@ impl Viewer {
         let grid = self.grid(target);
         let list = self.lister.list(&self.document.scene, &prepared.recipes, view, grid);
         let mut counts = self.renderer.draw(prepared, &self.document.scene.mesh, list, view, target, Clear::All)?;
-        if self.renderer.gl.info.driver.has_mesa_fog {
-            counts.faults.extend(list.batches.iter().find_map(|batch| {
-                let recipe = &prepared.recipes[batch.material];
-                let is_exp = recipe.backend == Backend::Fixed
-                    && recipe.material.passes.iter().any(|pass| pass.fog.is_some_and(|fog| fog.mode == FogMode::Exp));
-                let is_behind = |&vertex: &u32| {
-                    view.to_eye.transform_point3(self.document.scene.mesh.positions[vertex as usize]).z > 0.0
-                };
-                let straddles = || {
-                    list.indices[batch.indices.clone()]
-                        .chunks(3)
-                        .any(|corners| (1..3).contains(&corners.iter().filter(|vertex| is_behind(vertex)).count()))
-                };
-                let message = || {
-                    format!(
-                        "Mesa's GL_EXP fog is too thick on the triangles of `{}` that reach behind the eye",
-                        recipe.material.name
-                    )
-                };
-                (is_exp && straddles())
-                    .then(|| Diagnostic::error("driver", message()).help("use the shader backend, or another fog mode"))
-            }));
-        }
+        let driver = &self.renderer.gl.info.driver;
+        counts.faults.extend(driver_faults::check(driver, &prepared.recipes, &self.document.scene.mesh, list, view));
         Ok(counts)
     }
 

@@ -1,5 +1,6 @@
 //! Drawing. Each material's recipe and the culled and sorted draw list are worked out as data, and `gl` runs them.
 
+pub mod driver_faults;
 pub mod gl;
 mod list;
 mod outline;

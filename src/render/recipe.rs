@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
+use super::driver_faults;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::driver::Driver;
 use crate::formats::images::Bound;
@@ -129,7 +130,7 @@ impl Recipe {
         for pass in material.passes.iter_mut().filter(|_| !has_colours) {
             pass.colour.get_or_insert(Vec4::ONE);
         }
-        let clamps_before_fog = settings.backend == Backend::Shader || !driver.has_mesa_fog;
+        let clamps_before_fog = driver_faults::clamps_before_fog(driver, settings.backend);
         let limits = Limits { clamps_before_fog, ..Limits::new(settings.backend, settings.units_on(driver)) };
         let describe = |(pass, refusal): (usize, Refusal)| {
             let place = if material.passes.len() > 1 { format!("in pass {}, ", pass + 1) } else { String::new() };
