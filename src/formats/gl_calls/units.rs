@@ -6,8 +6,8 @@ use super::calls::{Call, Outcome};
 use super::state::{Machine, SWITCHES, TextureObject, Unit};
 use crate::base::limits;
 use crate::base::names::{Choice, Name, gl};
+use crate::model::material::parameters::{AXES, HALVES, WRAPS};
 use crate::model::material::{Format, Function, Kind, Mode, Operand, Scale, Source, TexGen};
-use crate::pipeline::texenv::{AXES, HALVES, WRAPS};
 
 fn unit_of(call: &Call) -> Outcome<usize> {
     let unit = call.name_value(0)?.wrapping_sub(gl::TEXTURE0.value) as usize;

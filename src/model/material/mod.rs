@@ -4,6 +4,7 @@
 mod coords;
 mod env;
 mod lookup;
+pub(crate) mod parameters;
 mod state;
 
 pub use coords::{Coords, EnvMap, Generation, TexGen, Transform, Wave, WaveShape, WaveTarget};

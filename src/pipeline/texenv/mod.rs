@@ -4,6 +4,7 @@
 mod call;
 pub mod export;
 
+pub use crate::model::material::parameters::{AXES, HALVES, HalfNames, WRAPS};
 pub use call::{Call, Param};
 
 use glam::{Mat4, Vec3, Vec4};
@@ -16,41 +17,6 @@ use crate::model::material::{
 };
 use crate::model::scene::View;
 use crate::pipeline::plan::Backend;
-
-/// The names of a combiner half's state.
-pub struct HalfNames {
-    /// `GL_COMBINE_RGB` or `GL_COMBINE_ALPHA`.
-    pub function: Name,
-    /// Of each argument.
-    pub sources: [Name; 3],
-    /// Of each argument.
-    pub operands: [Name; 3],
-    /// `GL_RGB_SCALE` or `GL_ALPHA_SCALE`.
-    pub scale: Name,
-}
-
-/// For colour and for alpha.
-pub const HALVES: [HalfNames; 2] = [
-    HalfNames {
-        function: gl::COMBINE_RGB,
-        sources: [gl::SRC0_RGB, gl::SRC1_RGB, gl::SRC2_RGB],
-        operands: [gl::OPERAND0_RGB, gl::OPERAND1_RGB, gl::OPERAND2_RGB],
-        scale: gl::RGB_SCALE,
-    },
-    HalfNames {
-        function: gl::COMBINE_ALPHA,
-        sources: [gl::SRC0_ALPHA, gl::SRC1_ALPHA, gl::SRC2_ALPHA],
-        operands: [gl::OPERAND0_ALPHA, gl::OPERAND1_ALPHA, gl::OPERAND2_ALPHA],
-        scale: gl::ALPHA_SCALE,
-    },
-];
-
-/// The coordinates s, t, r and q, each with the switch for its texgen.
-pub const AXES: [(Name, Name); 4] =
-    [(gl::S, gl::TEXTURE_GEN_S), (gl::T, gl::TEXTURE_GEN_T), (gl::R, gl::TEXTURE_GEN_R), (gl::Q, gl::TEXTURE_GEN_Q)];
-
-/// The wrap modes of s, t and r.
-pub const WRAPS: [Name; 3] = [gl::TEXTURE_WRAP_S, gl::TEXTURE_WRAP_T, gl::TEXTURE_WRAP_R];
 
 /// The calls for one step. They take GL's initial state for granted.
 #[derive(Clone, Debug, Default, PartialEq)]

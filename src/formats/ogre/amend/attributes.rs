@@ -1,7 +1,6 @@
 //! Changes the attributes of one pass or texture unit, touching as few of its lines as will do.
 
 use super::draft::Draft;
-use super::units;
 use crate::base::diagnostic::Place;
 use crate::formats::ogre::print::{pass_attributes, quoted, stage_attributes};
 use crate::formats::ogre::{Definition, ogre_ops};
@@ -112,7 +111,7 @@ pub fn change_pass(draft: &mut Draft, address: [usize; 2], wanted: &Pass) -> Opt
 }
 
 fn stage_at(draft: &Draft, [technique, pass, unit]: [usize; 3]) -> Option<Stage> {
-    let (stages, _) = units::stages(draft, [technique, pass])?;
+    let (stages, _) = draft.stages([technique, pass])?;
     stages.into_iter().nth(unit)
 }
 

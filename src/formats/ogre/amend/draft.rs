@@ -16,9 +16,10 @@ use crate::formats::ogre::inherit::Resolver;
 use crate::formats::ogre::print::quoted;
 use crate::formats::ogre::syntax::{self, Node};
 use crate::formats::ogre::{Definition, material};
+use crate::model::material::Stage;
 
-/// The kind of block at each depth of an address.
-const KINDS: [&str; 3] = ["technique", "pass", "texture_unit"];
+/// The keyword of the blocks at each depth of an address.
+const KEYWORDS: [&str; 3] = ["technique", "pass", "texture_unit"];
 
 /// A script's text, and what one of its materials reads as.
 #[derive(Clone)]
@@ -34,8 +35,8 @@ pub struct Draft<'a> {
     pub definition: Definition,
 }
 
-fn blocks<'n>(parent: &'n Node, kind: &str) -> Vec<&'n Node> {
-    parent.children().iter().filter(|child| child.children.is_some() && child.word.key() == kind).collect()
+fn blocks<'n>(parent: &'n Node, keyword: &str) -> Vec<&'n Node> {
+    parent.children().iter().filter(|child| child.children.is_some() && child.word.key() == keyword).collect()
 }
 
 fn is_same_place(a: &Place, b: &Place) -> bool {
@@ -80,8 +81,8 @@ impl<'a> Draft<'a> {
 
     fn resolved(&self, address: &[usize]) -> Option<&Node> {
         let mut block = &self.resolved;
-        for (&index, kind) in address.iter().zip(KINDS) {
-            block = blocks(block, kind).get(index)?;
+        for (&index, keyword) in address.iter().zip(KEYWORDS) {
+            block = blocks(block, keyword).get(index)?;
         }
         Some(block)
     }
@@ -97,8 +98,15 @@ impl<'a> Draft<'a> {
 
     /// The names of the blocks within the one at `parent`.
     pub fn names(&self, parent: &[usize]) -> Vec<String> {
-        let within = self.resolved(parent).map(|block| blocks(block, KINDS[parent.len()])).unwrap_or_default();
+        let within = self.resolved(parent).map(|block| blocks(block, KEYWORDS[parent.len()])).unwrap_or_default();
         within.iter().map(|block| block.name().into_owned()).collect()
+    }
+
+    /// The stage that each unit of the pass at `address` reads as, and the stages that the reader has added to them.
+    pub fn stages(&self, address: [usize; 2]) -> Option<(Vec<Stage>, Vec<Stage>)> {
+        let mut names = self.names(&address).into_iter().peekable();
+        let pass = self.definition.material.passes.get(address[1])?;
+        Some(pass.stages.iter().cloned().partition(|stage| names.next_if_eq(&stage.name).is_some()))
     }
 
     /// Makes the material write the block at `address` itself: an inherited one gets an empty block that overrides
@@ -130,8 +138,8 @@ impl<'a> Draft<'a> {
         let is_before_later =
             |child: &&Node| later.is_none_or(|later| child.word.place.bytes.start < later.word.place.bytes.start);
         let previous = earlier.or(block.children().iter().rfind(is_before_later));
-        let kind = KINDS[parent.len()];
-        let header = if name.is_empty() { kind.to_owned() } else { format!("{kind} {}", quoted(name)) };
+        let keyword = KEYWORDS[parent.len()];
+        let header = if name.is_empty() { keyword.to_owned() } else { format!("{keyword} {}", quoted(name)) };
         let (range, text) = self.layout.insertion(block, previous, &format!("{header}\n{{\n}}"))?;
         self.replace(range, &text)
     }

@@ -4,17 +4,10 @@ use super::attributes;
 use super::draft::Draft;
 use crate::model::material::Stage;
 
-/// The stage that each unit of the pass at `address` reads as, and the stages that the reader has added to them.
-pub fn stages(draft: &Draft, address: [usize; 2]) -> Option<(Vec<Stage>, Vec<Stage>)> {
-    let mut names = draft.names(&address).into_iter().peekable();
-    let pass = draft.definition.material.passes.get(address[1])?;
-    Some(pass.stages.iter().cloned().partition(|stage| names.next_if_eq(&stage.name).is_some()))
-}
-
 /// Makes the units of the pass at `address` read as `wanted`.
 pub fn change(draft: &mut Draft, address: [usize; 2], wanted: &[Stage]) -> Option<()> {
     let unit = |index: usize| [address[0], address[1], index];
-    let (present, added) = stages(draft, address)?;
+    let (present, added) = draft.stages(address)?;
     let needs_unit = |stage: &&Stage| added.iter().all(|added| added.name != stage.name);
     let wanted: Vec<_> = wanted.iter().filter(needs_unit).collect();
     let mut destinations = destinations(&present, &wanted);
