@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::keyword::Keyword;
+
 /// The two ways of drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     /// Real glTexEnv and glTexGen calls
     Fixed,
@@ -11,14 +13,32 @@ pub enum Backend {
     Shader,
 }
 
+impl Keyword for Backend {
+    const ALL: &'static [Self] = &[Self::Fixed, Self::Shader];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed",
+            Self::Shader => "shader",
+        }
+    }
+
+    fn help(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Fixed => "Real glTexEnv and glTexGen calls",
+            Self::Shader => "Generated GLSL",
+        })
+    }
+}
+
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Fixed { "fixed" } else { "shader" })
+        f.pad(self.word())
     }
 }
 
 /// The kinds of context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavour {
     /// OpenGL with fixed function, 2.1 or later
     Compat,
@@ -26,6 +46,26 @@ pub enum Flavour {
     Core,
     /// OpenGL ES 3.0, or later
     Gles,
+}
+
+impl Keyword for Flavour {
+    const ALL: &'static [Self] = &[Self::Compat, Self::Core, Self::Gles];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Compat => "compat",
+            Self::Core => "core",
+            Self::Gles => "gles",
+        }
+    }
+
+    fn help(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Compat => "OpenGL with fixed function, 2.1 or later",
+            Self::Core => "OpenGL 3.3 core, or later",
+            Self::Gles => "OpenGL ES 3.0, or later",
+        })
+    }
 }
 
 /// What generated GLSL may count on.

@@ -8,6 +8,7 @@ mod completions;
 mod explain;
 mod import;
 mod info;
+mod keywords;
 mod layers;
 mod lessons;
 mod output;

@@ -79,9 +79,12 @@ pub fn read(path: &Path, options: &Options) -> Result<Stack> {
     };
     for entry in &file.layer {
         let Entry { image, blend, opacity, stagger } = entry.get_ref();
-        let modes = blend
-            .as_ref()
-            .map(|track| track.get_ref().keys(Mode::try_from).map_err(|cause| fault(track.span(), cause)));
+        let modes = blend.as_ref().map(|track| {
+            track
+                .get_ref()
+                .keys(|word| Mode::try_from(word).map_err(|error| error.to_string()))
+                .map_err(|cause| fault(track.span(), cause))
+        });
         let opacities =
             opacity.as_ref().map(|track| track.get_ref().keys(share).map_err(|cause| fault(track.span(), cause)));
         let (modes, opacities) = (modes.transpose()?.unwrap_or(vec![(0.0, mode)]), opacities.transpose()?);

@@ -18,8 +18,10 @@ pub use mode::Mode;
 pub use photo::{Depth, Fit, Photo, Planes, Sample};
 pub use stack::{Options, Outline, Stack, Weight};
 
+use crate::base::keyword::Keyword;
+
 /// The ways to blend a stack.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// Vectorised code on all cores
@@ -32,17 +34,30 @@ pub enum Method {
     Array,
 }
 
-impl std::fmt::Display for Method {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+impl Keyword for Method {
+    const ALL: &'static [Self] = &[Self::Cpu, Self::Units, Self::Passes, Self::Array];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Units => "units",
+            Self::Passes => "passes",
+            Self::Array => "array",
+        }
+    }
+
+    fn help(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Cpu => "Vectorised code on all cores",
+            Self::Units => "An array of samplers, in one pass",
+            Self::Passes => "As many as there are samplers at a time, through a framebuffer",
+            Self::Array => "An array texture",
+        })
     }
 }
 
-/// The choice that `text` names, in any letter case.
-fn named<T: clap::ValueEnum>(text: &str) -> Result<T, String> {
-    T::from_str(&text.trim().replace(['_', ' '], "-"), true).map_err(|_| {
-        let choices: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
-        let names: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
-        format!("`{text}` is not one of: {}", names.join(", "))
-    })
+impl std::fmt::Display for Method {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.word())
+    }
 }

@@ -1,9 +1,9 @@
 //! The separable blend modes of W3C's Compositing and Blending. `shaders/layers.glsl` has them in GLSL.
 
-use clap::ValueEnum;
+use crate::base::keyword::{Keyword, UnknownKeyword};
 
 /// How a layer's colour `s` meets the colour `b` below it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub enum Mode {
     /// The mean of this layer and all below it
@@ -16,9 +16,7 @@ pub enum Mode {
     Overlay,
     Darken,
     Lighten,
-    #[value(alias = "colour-dodge")]
     ColorDodge,
-    #[value(alias = "colour-burn")]
     ColorBurn,
     HardLight,
     SoftLight,
@@ -26,17 +24,67 @@ pub enum Mode {
     Exclusion,
 }
 
-impl TryFrom<String> for Mode {
-    type Error = String;
+impl Keyword for Mode {
+    const ALL: &'static [Self] = &[
+        Self::Average,
+        Self::Normal,
+        Self::Add,
+        Self::Multiply,
+        Self::Screen,
+        Self::Overlay,
+        Self::Darken,
+        Self::Lighten,
+        Self::ColorDodge,
+        Self::ColorBurn,
+        Self::HardLight,
+        Self::SoftLight,
+        Self::Difference,
+        Self::Exclusion,
+    ];
 
-    fn try_from(text: String) -> Result<Self, String> {
-        super::named(&text)
+    fn word(self) -> &'static str {
+        match self {
+            Self::Average => "average",
+            Self::Normal => "normal",
+            Self::Add => "add",
+            Self::Multiply => "multiply",
+            Self::Screen => "screen",
+            Self::Overlay => "overlay",
+            Self::Darken => "darken",
+            Self::Lighten => "lighten",
+            Self::ColorDodge => "color-dodge",
+            Self::ColorBurn => "color-burn",
+            Self::HardLight => "hard-light",
+            Self::SoftLight => "soft-light",
+            Self::Difference => "difference",
+            Self::Exclusion => "exclusion",
+        }
+    }
+
+    fn alias(self) -> Option<&'static str> {
+        match self {
+            Self::ColorDodge => Some("colour-dodge"),
+            Self::ColorBurn => Some("colour-burn"),
+            _ => None,
+        }
+    }
+
+    fn help(self) -> Option<&'static str> {
+        (self == Self::Average).then_some("The mean of this layer and all below it")
+    }
+}
+
+impl TryFrom<String> for Mode {
+    type Error = UnknownKeyword;
+
+    fn try_from(text: String) -> Result<Self, UnknownKeyword> {
+        Self::from_word(&text)
     }
 }
 
 impl std::fmt::Display for Mode {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(self.to_possible_value().unwrap_or_default().get_name())
+        f.pad(self.word())
     }
 }
 

@@ -9,9 +9,10 @@ use image::DynamicImage;
 
 use super::read;
 use crate::Result;
+use crate::base::keyword::{Keyword, UnknownKeyword};
 
 /// What is done with an image of another shape than the canvas.
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub enum Fit {
     /// All of it shows, and the rest of its layer is clear
@@ -23,11 +24,31 @@ pub enum Fit {
     Stretch,
 }
 
-impl TryFrom<String> for Fit {
-    type Error = String;
+impl Keyword for Fit {
+    const ALL: &'static [Self] = &[Self::Contain, Self::Cover, Self::Stretch];
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
-        super::named(&text)
+    fn word(self) -> &'static str {
+        match self {
+            Self::Contain => "contain",
+            Self::Cover => "cover",
+            Self::Stretch => "stretch",
+        }
+    }
+
+    fn help(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Contain => "All of it shows, and the rest of its layer is clear",
+            Self::Cover => "It fills the canvas, and its edges are cut off",
+            Self::Stretch => "It is stretched",
+        })
+    }
+}
+
+impl TryFrom<String> for Fit {
+    type Error = UnknownKeyword;
+
+    fn try_from(text: String) -> std::result::Result<Self, UnknownKeyword> {
+        Self::from_word(&text)
     }
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 
-use clap::ValueEnum;
 use image::DynamicImage;
 
+use crate::base::keyword::Keyword;
 use crate::base::threads;
 use crate::layers::blender::{self, Mixer};
 use crate::layers::{Method, Options, Outline, Photo, Stack, Weight};
@@ -186,7 +186,7 @@ impl Player {
             Action::Seek(time) => (self.time, self.is_playing) = (time.clamp(0.0, self.stack.duration), false),
             Action::TogglePlaying => self.is_playing ^= true,
             Action::Method(method) => (self.method, self.mixer, self.failure) = (method, None, None),
-            Action::Measure => self.to_measure = Method::value_variants().iter().rev().copied().collect(),
+            Action::Measure => self.to_measure = Method::ALL.iter().rev().copied().collect(),
             Action::Toggle(layer) => self.hidden.get_mut(layer).into_iter().for_each(|is_hidden| *is_hidden ^= true),
             Action::Screenshot => {
                 let png = files::marked(&files::png_with_alpha(self.still()?), files::Maker::Layers);
@@ -231,7 +231,7 @@ impl Player {
             // Software takes seconds for a large stack, so there it is left to the user to ask.
             let pixels = self.photos.len() * self.size[0] as usize * self.size[1] as usize;
             let is_quick = !self.gl.info.is_software() || pixels < 32 << 20;
-            self.to_measure = if is_quick { Method::value_variants().to_vec() } else { vec![Method::Cpu] };
+            self.to_measure = if is_quick { Method::ALL.to_vec() } else { vec![Method::Cpu] };
         }
         if self.photos.is_empty() {
             return Ok(());

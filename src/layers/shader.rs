@@ -1,8 +1,7 @@
 //! The shaders that blend photos.
 
-use clap::ValueEnum;
-
 use crate::base::driver::Dialect;
+use crate::base::keyword::Keyword;
 use crate::layers::{Depth, Mode};
 
 /// The most layers in one pass: all that the smallest uniform block can describe.
@@ -30,8 +29,7 @@ pub fn write(run: Run, modes: &[Mode], depth: Depth, dialect: Dialect) -> [Strin
         Depth::Eight => ("", "1.0"),
         Depth::Sixteen => ("u", "65535.0"),
     };
-    let constants: String =
-        Mode::value_variants().iter().map(|&mode| format!("const int {mode:?} = {};\n", mode as u8)).collect();
+    let constants: String = Mode::ALL.iter().map(|&mode| format!("const int {mode:?} = {};\n", mode as u8)).collect();
     let uses: String = modes.iter().map(|mode| format!(" || mode == {mode:?}")).collect();
     let (photos, first, lay_all) = match run.samplers {
         // GLSL 3.30 indexes an array of samplers by constants only.

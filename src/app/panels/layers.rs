@@ -1,9 +1,9 @@
 //! The panels of the window of layers: the timeline, the methods and the list.
 
-use clap::ValueEnum;
 use egui::{Grid, Rect, RichText, Ui};
 
 use super::{ACCENT, BAD, GOOD, widgets};
+use crate::base::keyword::Keyword;
 use crate::layers::Method;
 use crate::layers::playback::{Action, Player};
 
@@ -46,11 +46,11 @@ fn timeline(ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) {
 
 fn methods(ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) {
     Grid::new("methods").num_columns(2).spacing([12.0, 3.0]).show(ui, |ui| {
-        for &method in Method::value_variants() {
-            let (obstacle, help) = (player.obstacle(method), method.to_possible_value().unwrap_or_default());
+        for &method in Method::ALL {
+            let obstacle = player.obstacle(method);
             let choice =
                 ui.add_enabled(obstacle.is_none(), egui::RadioButton::new(player.method == method, method.to_string()));
-            let choice = choice.on_hover_text(help.get_help().map(ToString::to_string).unwrap_or_default());
+            let choice = choice.on_hover_text(method.help().unwrap_or_default());
             actions.extend(choice.clicked().then_some(Action::Method(method)));
             match (obstacle, player.timings[method as usize]) {
                 (Some(obstacle), _) => ui.add(egui::Label::new(RichText::new(obstacle).weak()).wrap()),

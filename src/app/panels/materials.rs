@@ -1,11 +1,11 @@
 //! The list of a script's materials, and the choice of shape.
 
-use clap::ValueEnum;
 use egui::{RichText, Ui};
 
 use super::{ACCENT, BAD};
 use crate::app::session::{Action, Session};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::keyword::Keyword;
 use crate::model::scene::shapes::Shape;
 
 pub fn show(ui: &mut Ui, session: &Session, search: &mut String, actions: &mut Vec<Action>) {
@@ -20,7 +20,7 @@ pub fn show(ui: &mut Ui, session: &Session, search: &mut String, actions: &mut V
     );
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
-        for &shape in Shape::value_variants() {
+        for &shape in Shape::ALL {
             actions.extend(
                 ui.selectable_label(document.options.shape == shape, format!("{shape:?}"))
                     .clicked()

@@ -1,10 +1,9 @@
 //! Every mode and method against the formulas of W3C's Compositing and Blending, in doubles and with
 //! colours multiplied by alpha, as the specification writes them.
 
-use clap::ValueEnum;
-
 use super::*;
 use crate::base::driver::Flavour;
+use crate::base::keyword::Keyword;
 use crate::layers::{Mode, Planes};
 
 const SIZE: [u32; 2] = [67, 33];
@@ -100,14 +99,14 @@ fn hold(gl: &Rc<Gl>, method: Method, size: [u32; 2], photos: &[Photo], weights: 
 #[test]
 fn every_mode_and_method_follows_the_formulas() {
     let (gl, mut rng) = (Gl::headless(None).unwrap(), fastrand::Rng::with_seed(1));
-    for (&mode, has_alpha) in Mode::value_variants().iter().flat_map(|mode| [(mode, false), (mode, true)]) {
+    for (&mode, has_alpha) in Mode::ALL.iter().flat_map(|mode| [(mode, false), (mode, true)]) {
         // Dodge and burn amplify any error.
         let count = if matches!(mode, Mode::ColorDodge | Mode::ColorBurn) { 3 } else { 116 };
         let photos = photos(count, SIZE, has_alpha, &mut rng);
         let weights: Vec<_> = (0..count)
             .map(|index| Weight { mode, opacity: if has_alpha && index % 2 == 1 { rng.f32() } else { 1.0 } })
             .collect();
-        for &method in Method::value_variants() {
+        for &method in Method::ALL {
             // Long stacks of most modes end in black or white, so the short one of `units` is the CPU's too.
             let short = matches!(method, Method::Units | Method::Cpu).then_some(3);
             for count in short.into_iter().chain((method != Method::Units).then_some(count)) {
@@ -158,7 +157,7 @@ fn every_method_keeps_16_bits_among_photos_of_8() {
     let weights: Vec<_> = (0..116).map(|_| Weight { mode: modes[rng.usize(..4)], opacity: rng.f32() / 4.0 }).collect();
     for flavour in [Flavour::Compat, Flavour::Core, Flavour::Gles] {
         let gl = Gl::headless(Some(flavour)).unwrap();
-        for &method in Method::value_variants() {
+        for &method in Method::ALL {
             let count = if method == Method::Units { 5 } else { 116 };
             hold(&gl, method, size, &photos[..count], &weights[..count]);
         }

@@ -5,10 +5,11 @@ use std::f32::consts::{PI, TAU};
 use glam::{Mat4, Vec2, Vec3};
 
 use super::{Camera, Mesh, Scene};
+use crate::base::keyword::Keyword;
 use crate::base::limits;
 
 /// A shape to show a material on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shape {
     /// Fills the picture
     #[default]
@@ -19,6 +20,28 @@ pub enum Shape {
     Sphere,
     /// The walls of the built-in room
     Room,
+}
+
+impl Keyword for Shape {
+    const ALL: &'static [Self] = &[Self::Quad, Self::Cube, Self::Sphere, Self::Room];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Quad => "quad",
+            Self::Cube => "cube",
+            Self::Sphere => "sphere",
+            Self::Room => "room",
+        }
+    }
+
+    fn help(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Quad => "Fills the picture",
+            Self::Cube => "Turned to show three faces",
+            Self::Sphere => "32 x 16 cells",
+            Self::Room => "The walls of the built-in room",
+        })
+    }
 }
 
 impl Mesh {
@@ -77,6 +100,6 @@ pub fn stage(shape: Shape, aspect: f32) -> Scene {
     mesh.uv_sets = vec![mesh.uv_sets[0].clone(); limits::UV_SETS];
     let camera = Camera::looking(2.0 * z, -z, (2.0 * 0.5_f32.atan()).to_degrees());
     let mut scene = Scene { camera: Some(camera), ..Scene::default() };
-    scene.add(&format!("{shape:?}").to_lowercase().into(), &mesh, turn, 0).expect("a shape is small and finite");
+    scene.add(&shape.word().to_owned().into(), &mesh, turn, 0).expect("a shape is small and finite");
     scene
 }
