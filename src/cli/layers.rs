@@ -7,7 +7,7 @@ use crate::app::desktop;
 use crate::base::driver::Flavour;
 use crate::base::threads;
 use crate::files::{self, Maker, Outputs};
-use crate::layers::blender::{self, Mixer};
+use crate::layers::blender::{self, Blender};
 use crate::layers::playback;
 use crate::layers::{Fit, Method, Mode, Options, Stack};
 use crate::render::gl::Gl;
@@ -90,9 +90,9 @@ fn still(args: &Args, stack: &Stack, path: &Path) -> Result<()> {
     let outputs = Outputs::file(Maker::Layers, path)?;
     let (method, count) = (args.method.unwrap_or(Method::Cpu), stack.layers.len());
     let bar = output::progress(count).with_message("blending");
-    let mut mixer = Mixer::new(method, stack.outline(), || Gl::headless(args.context))?;
-    let picture = mixer.stream(stack, &stack.at(args.time.unwrap_or(stack.still)), &|| bar.inc(1))?;
-    drop(mixer);
+    let mut blender = Blender::new(method, stack.outline(), || Gl::headless(args.context))?;
+    let picture = blender.stream(stack, &stack.at(args.time.unwrap_or(stack.still)), &|| bar.inc(1))?;
+    drop(blender);
     outputs.write_png(path, &files::png_with_alpha(picture))
 }
 
@@ -125,7 +125,7 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
     let is_held = playback::affordable(stack, memory) == stack.size;
     let gl = (args.method.is_none() && is_held).then(|| Gl::headless(args.context).ok()).flatten();
     let method = args.method.or(gl.as_deref().map(blender::fastest)).unwrap_or(Method::Cpu);
-    let mut mixer = Mixer::new(method, stack.outline(), || gl.map_or_else(|| Gl::headless(args.context), Ok))?;
+    let mut blender = Blender::new(method, stack.outline(), || gl.map_or_else(|| Gl::headless(args.context), Ok))?;
     let mut photos = Vec::new();
     if is_held {
         let bar = output::progress(count).with_message("loading");
@@ -144,9 +144,9 @@ fn frames(args: &Args, stack: &Stack, folder: &Path, memory: usize) -> Result<()
         let weights = stack.at(frame as f32 / args.fps as f32);
         let blend = || {
             if is_held {
-                mixer.mix(&photos, &weights, false).map(|()| mixer.picture())
+                blender.mix(&photos, &weights, false).map(|()| blender.picture())
             } else {
-                mixer.stream(stack, &weights, &|| ())
+                blender.stream(stack, &weights, &|| ())
             }
         };
         let (picture, written) = threads::beside(blend, || write(last));

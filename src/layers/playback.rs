@@ -10,7 +10,7 @@ use image::DynamicImage;
 
 use crate::base::keyword::Keyword;
 use crate::base::threads;
-use crate::layers::blender::{self, Mixer};
+use crate::layers::blender::{self, Blender};
 use crate::layers::{Method, Options, Outline, Photo, Stack, Weight};
 use crate::render::gl::{Gl, Precision, Target};
 use crate::{Error, Result, files};
@@ -53,7 +53,7 @@ pub fn affordable(stack: &Stack, memory: usize) -> [u32; 2] {
     stack.size.map(|side| ((f64::from(side) * (memory as f64 / bytes).sqrt().min(1.0)) as u32).max(1))
 }
 
-pub struct Player {
+pub struct Playback {
     gl: Rc<Gl>,
     pub request: Request,
     pub stack: Stack,
@@ -62,7 +62,7 @@ pub struct Player {
     photos: Vec<Photo>,
     loading: Option<Loading>,
     pub method: Method,
-    mixer: Option<Mixer>,
+    blender: Option<Blender>,
     spare: Target,
     pub hidden: Vec<bool>,
     pub time: f32,
@@ -77,9 +77,9 @@ pub struct Player {
     pub notice: Option<String>,
 }
 
-impl Player {
+impl Playback {
     pub fn new(gl: &Rc<Gl>, stack: Stack, request: Request) -> Result<Self> {
-        let mut player = Self {
+        let mut playback = Self {
             gl: gl.clone(),
             method: request.method.unwrap_or(blender::fastest(gl)),
             spare: Target::new(gl, [1, 1], Precision::Picture(0))?,
@@ -92,14 +92,14 @@ impl Player {
             request,
             photos: Vec::new(),
             loading: None,
-            mixer: None,
+            blender: None,
             hidden: Vec::new(),
             timings: [None; 4],
             to_measure: Vec::new(),
             failure: None,
             notice: None,
         };
-        player.load(stack).map(|()| player)
+        playback.load(stack).map(|()| playback)
     }
 
     fn load(&mut self, stack: Stack) -> Result<()> {
@@ -109,7 +109,7 @@ impl Player {
         self.spare = Target::new(&self.gl, size, Precision::Picture(0))?;
         // The old photos go first, or the two sets together would break the budget.
         self.loading.take().map(|(_, thread)| threads::join(thread));
-        (self.photos, self.mixer, self.timings, self.hidden) =
+        (self.photos, self.blender, self.timings, self.hidden) =
             (Vec::new(), None, [None; 4], vec![false; stack.layers.len()]);
         let (count, own, mut photos) = (Arc::new(AtomicUsize::new(0)), stack.clone(), Vec::new());
         let counter = count.clone();
@@ -157,21 +157,21 @@ impl Player {
         Outline { size: self.size, ..self.stack.outline() }
     }
 
-    fn mixer(&self, method: Method) -> Result<Mixer> {
-        Mixer::new(method, self.outline(), || Ok(self.gl.clone()))
+    fn blender(&self, method: Method) -> Result<Blender> {
+        Blender::new(method, self.outline(), || Ok(self.gl.clone()))
     }
 
     /// The picture of this moment at the stack's full size, even if it is played at a smaller one.
     fn still(&mut self) -> Result<DynamicImage> {
         let weights = self.weights();
-        match &mut self.mixer {
-            Some(mixer) if self.size == self.stack.size => {
-                mixer.mix(&self.photos, &weights, false)?;
-                Ok(mixer.picture())
+        match &mut self.blender {
+            Some(blender) if self.size == self.stack.size => {
+                blender.mix(&self.photos, &weights, false)?;
+                Ok(blender.picture())
             }
             _ => {
-                let mut mixer = Mixer::new(Method::Cpu, self.stack.outline(), || Ok(self.gl.clone()))?;
-                mixer.stream(&self.stack, &weights, &|| ())
+                let mut blender = Blender::new(Method::Cpu, self.stack.outline(), || Ok(self.gl.clone()))?;
+                blender.stream(&self.stack, &weights, &|| ())
             }
         }
     }
@@ -185,7 +185,7 @@ impl Player {
         match action {
             Action::Seek(time) => (self.time, self.is_playing) = (time.clamp(0.0, self.stack.duration), false),
             Action::TogglePlaying => self.is_playing ^= true,
-            Action::Method(method) => (self.method, self.mixer, self.failure) = (method, None, None),
+            Action::Method(method) => (self.method, self.blender, self.failure) = (method, None, None),
             Action::Measure => self.to_measure = Method::ALL.iter().rev().copied().collect(),
             Action::Toggle(layer) => self.hidden.get_mut(layer).into_iter().for_each(|is_hidden| *is_hidden ^= true),
             Action::Screenshot => {
@@ -205,7 +205,7 @@ impl Player {
                 let is_toml = |path: &PathBuf| files::suffix(path) == "toml";
                 if photos_of(&stack) == photos_of(&self.stack) && changed.iter().all(is_toml) && !self.photos.is_empty()
                 {
-                    (self.stack, self.mixer) = (stack, None);
+                    (self.stack, self.blender) = (stack, None);
                 } else {
                     self.load(stack)?;
                 }
@@ -220,9 +220,9 @@ impl Player {
         if let Err(error) = self.update() {
             self.failure = Some(error.to_string());
             // The CPU can blend anything that it could load.
-            (self.method, self.mixer, self.is_stale) = (Method::Cpu, None, true);
+            (self.method, self.blender, self.is_stale) = (Method::Cpu, None, true);
         }
-        self.mixer.as_ref().map(|mixer| mixer.target().unwrap_or(&self.spare))
+        self.blender.as_ref().map(|blender| blender.target().unwrap_or(&self.spare))
     }
 
     fn update(&mut self) -> std::result::Result<(), Error> {
@@ -238,17 +238,18 @@ impl Player {
         }
         if let Some(method) = self.to_measure.pop().filter(|&method| self.obstacle(method).is_none()) {
             // Only one method's textures fit the budget.
-            self.mixer = None;
+            self.blender = None;
             let all: Vec<_> =
                 self.stack.at(self.time).into_iter().map(|weight| Weight { opacity: 1.0, ..weight }).collect();
-            self.timings[method as usize] = Some(self.mixer(method)?.time(&self.photos, &all, true)?);
+            self.timings[method as usize] = Some(self.blender(method)?.time(&self.photos, &all, true)?);
         }
-        if self.mixer.is_none() {
-            (self.mixer, self.is_stale) = (Some(self.mixer(self.method)?), true);
+        if self.blender.is_none() {
+            (self.blender, self.is_stale) = (Some(self.blender(self.method)?), true);
         }
-        if let (weights, Some(mixer), true) = (self.weights(), &mut self.mixer, std::mem::take(&mut self.is_stale)) {
-            self.frame_ms = mixer.time(&self.photos, &weights, true)?;
-            mixer.upload(&self.spare);
+        if let (weights, Some(blender), true) = (self.weights(), &mut self.blender, std::mem::take(&mut self.is_stale))
+        {
+            self.frame_ms = blender.time(&self.photos, &weights, true)?;
+            blender.upload(&self.spare);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::base::driver::Driver;
-use crate::layers::blender::Mixer;
+use crate::layers::blender::Blender;
 use crate::layers::{Depth, Method, Outline, Photo, Weight};
 use crate::lesson::{self, Blend, Shot, Subject};
 use crate::model::scene::View;
@@ -35,9 +35,9 @@ impl lesson::Studio for Studio<'_> {
 
     fn blend(&mut self, photos: &[Photo], weights: &[Weight], size: [u32; 2], method: Method) -> Result<Blend> {
         let outline = Outline { count: photos.len(), size, depth: Depth::Eight, modes: vec![weights[0].mode] };
-        let mut mixer = Mixer::new(method, outline, || Ok(self.renderer.gl.clone()))?;
-        let ms = mixer.time(photos, weights, false)?;
-        Ok(Blend { picture: mixer.picture().into_rgba8(), passes: mixer.passes(), ms })
+        let mut blender = Blender::new(method, outline, || Ok(self.renderer.gl.clone()))?;
+        let ms = blender.time(photos, weights, false)?;
+        Ok(Blend { picture: blender.picture().into_rgba8(), passes: blender.passes(), ms })
     }
 }
 

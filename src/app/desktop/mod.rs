@@ -22,7 +22,7 @@ use crate::base::threads;
 use crate::document::Document;
 use crate::document::viewer::Request;
 use crate::layers::Stack;
-use crate::layers::playback::{self, Player};
+use crate::layers::playback::{self, Playback};
 use crate::model::scene::Camera;
 use crate::render::gl;
 
@@ -85,9 +85,9 @@ pub fn run(launch: Launch) -> Result<()> {
 pub fn play(stack: Stack, request: playback::Request, flavour: Option<Flavour>, time: Option<f32>) -> Result<()> {
     let opener: Opener = Box::new(move |events, proxy| {
         let shell = Shell::open(events, proxy, None, flavour)?;
-        let mut player = Player::new(&shell.gl, stack, request)?;
-        time.into_iter().for_each(|time| player.apply(playback::Action::Seek(time)));
-        Ok(Box::new(layers::Playing::new(shell, player)))
+        let mut playback = Playback::new(&shell.gl, stack, request)?;
+        time.into_iter().for_each(|time| playback.apply(playback::Action::Seek(time)));
+        Ok(Box::new(layers::Playing::new(shell, playback)))
     });
     show(gl::event_loop()?, opener)
 }

@@ -18,7 +18,7 @@ const BATCH_BYTES: usize = 64 << 20;
 const ARRAY_BYTES: usize = 1000 << 20;
 
 /// A method that is ready to blend a stack of one size and length.
-pub struct Mixer {
+pub struct Blender {
     size: [u32; 2],
     depth: Depth,
     engine: Engine,
@@ -65,7 +65,7 @@ pub fn run_length(method: Method, outline: &Outline, driver: &Driver) -> std::re
     })
 }
 
-impl Mixer {
+impl Blender {
     /// `gl` is asked only by the methods that need it.
     pub fn new(method: Method, outline: Outline, gl: impl FnOnce() -> Result<Rc<Gl>>) -> Result<Self> {
         let Outline { count, size, depth, .. } = outline;

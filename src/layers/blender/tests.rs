@@ -78,10 +78,10 @@ fn hold(gl: &Rc<Gl>, method: Method, size: [u32; 2], photos: &[Photo], weights: 
     let depth = if is_deep { Depth::Sixteen } else { Depth::Eight };
     let full = if is_deep { 65_535.0 } else { 255.0 };
     let outline = Outline { count: photos.len(), size, depth, modes: modes.iter().copied().collect() };
-    let mut mixer = Mixer::new(method, outline, || Ok(gl.clone())).unwrap();
+    let mut blender = Blender::new(method, outline, || Ok(gl.clone())).unwrap();
     // Twice, since an animation reuses all that the first frame has left.
-    (0..2).for_each(|_| mixer.mix(photos, weights, false).unwrap());
-    for (index, pixel) in mixer.picture().into_rgba32f().pixels().enumerate() {
+    (0..2).for_each(|_| blender.mix(photos, weights, false).unwrap());
+    for (index, pixel) in blender.picture().into_rgba32f().pixels().enumerate() {
         let pixel = pixel.0.map(|value| (f64::from(value) * full).round());
         for channel in 0..3 {
             let [colour, alpha] = expected(photos, weights, 3 * index + channel).map(|value| value * full);
@@ -139,7 +139,7 @@ fn mixed_modes_hold_on_both_sides_of_each_limit() {
             counts.into_iter().for_each(|count| hold(&gl, method, [5, 3], &photos[..count], &weights(count)));
         }
         let too_long = Outline { count: samplers + 1, size: [5, 3], depth: Depth::Eight, modes: modes.into() };
-        assert!(Mixer::new(Method::Units, too_long, || Ok(gl.clone())).is_err());
+        assert!(Blender::new(Method::Units, too_long, || Ok(gl.clone())).is_err());
     }
 }
 
