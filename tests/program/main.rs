@@ -3,6 +3,7 @@
 mod architecture;
 mod careless;
 mod code;
+mod difference;
 mod drivers;
 mod finding;
 #[cfg(target_os = "linux")]

@@ -45,7 +45,7 @@ fn the_room_is_the_same_on_every_backend_context_and_unit_limit() {
     assert!(folder.run("render --size 8x8 --units 2 -o x.png").err.contains("2 passes"));
     for stage in [1, 2] {
         assert!(
-            difference(&folder.render(&format!("--size 320x180 --off {stage}")), &reference, 0.5) >= 8,
+            median_difference(&folder.render(&format!("--size 320x180 --off {stage}")), &reference) >= 8,
             "switching stage {stage} off is obvious"
         );
     }

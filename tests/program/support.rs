@@ -5,6 +5,8 @@ use std::process::Command;
 
 use image::{RgbImage, RgbaImage};
 
+pub use crate::difference::{difference, median_difference};
+
 /// Each backend on each context, and on two old drivers. Words with `=` are environment variables.
 pub const DRIVERS: [&str; 6] = [
     "--backend fixed",
@@ -129,14 +131,6 @@ pub fn open(path: &Path) -> RgbImage {
 pub fn material(name: &str, pass: &str, units: &[&str]) -> String {
     let units: String = units.iter().map(|unit| format!("texture_unit {{\n{unit}\n}}\n")).collect();
     format!("material {name} {{\ntechnique {{\npass {{\nlighting off\n{pass}\n{units}}}\n}}\n}}\n").replace(';', "\n")
-}
-
-/// The difference that `share` of all channel values stay within.
-pub fn difference(a: &RgbImage, b: &RgbImage, share: f64) -> u8 {
-    assert_eq!(a.dimensions(), b.dimensions());
-    let mut steps: Vec<_> = a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b)).collect();
-    steps.sort_unstable();
-    steps[((steps.len() - 1) as f64 * share) as usize]
 }
 
 #[track_caller]

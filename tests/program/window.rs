@@ -142,7 +142,7 @@ fn keys_and_mouse_move_the_view_until_focus_is_lost() {
         "key c sleep 0.3 mousemove_relative 60 10 sleep 0.3 key Escape",
     ] {
         desktop.xdotool(input);
-        desktop.shows(input, |picture| difference(picture, &start, 0.5) > 3);
+        desktop.shows(input, |picture| median_difference(picture, &start) > 3);
         desktop.xdotool("key r");
         desktop.shows("the view was reset", |picture| *picture == start);
     }
@@ -235,5 +235,5 @@ fn dragging_looks_around_though_the_pointer_cannot_be_captured() {
     desktop.shows("moving alone did nothing", |picture| *picture == start);
     desktop
         .xdotool("mousedown 1 sleep 0.3 mousemove_relative 40 0 sleep 0.3 mousemove_relative 40 0 sleep 0.3 mouseup 1");
-    desktop.shows("dragging looked around", |picture| difference(picture, &start, 0.5) > 3);
+    desktop.shows("dragging looked around", |picture| median_difference(picture, &start) > 3);
 }
