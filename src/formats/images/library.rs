@@ -39,7 +39,7 @@ impl TextureFault {
 }
 
 /// A material with its images.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Bound {
     /// The material, each texture with the format and shape that it turned out to have.
     pub material: Material,

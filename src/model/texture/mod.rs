@@ -16,7 +16,7 @@ use crate::base::{colour, limits};
 use crate::model::material::{Format, Kind};
 
 /// The texels of a texture, always as RGBA bytes, top row first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     /// Its shape.
     pub kind: Kind,
@@ -31,7 +31,7 @@ pub struct Image {
 }
 
 /// A form of a 2D image other than RGBA bytes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Native {
     /// Compressed.
     Blocks(blocks::Codec, Vec<u8>),

@@ -30,6 +30,16 @@ pub struct Prepared {
     pub(super) steps: Vec<Vec<Vec<ReadyStep>>>,
 }
 
+impl Prepared {
+    /// Takes the recipes of `newer` in place of those at `indices`.
+    pub fn replace(&mut self, indices: &[usize], newer: Self) {
+        for ((&index, recipe), steps) in indices.iter().zip(newer.recipes).zip(newer.steps) {
+            self.recipes[index] = recipe;
+            self.steps[index] = steps;
+        }
+    }
+}
+
 /// What is cleared before drawing.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Clear {

@@ -9,7 +9,7 @@ use texpresso::Format as Dxt;
 use crate::base::names::{Name, gl};
 
 /// A compressed format.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Codec {
     /// 4x4 texels in 8 bytes: two colours, two between them, and at most 1 bit of alpha.
