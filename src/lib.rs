@@ -43,7 +43,15 @@ pub use base::{diagnostic, driver, names};
 pub use files::finder;
 pub use formats::{gl_calls as import, ogre as script};
 pub use model::material;
-pub use pipeline::{eval, glsl, listing, plan, texenv};
+pub use pipeline::{glsl, listing, plan, texenv};
+
+/// The reference: one fragment's arithmetic on the CPU, written to read like the specification.
+/// It takes texels as given, and is no sampler or rasteriser.
+pub mod eval {
+    #[doc(hidden)]
+    pub use crate::pipeline::eval::StageTrace as Step;
+    pub use crate::pipeline::eval::*;
+}
 
 /// Triangles in one space, with what a model file says about their surfaces, lamps and camera.
 pub mod scene {
@@ -51,6 +59,11 @@ pub mod scene {
     #[doc(hidden)]
     pub use crate::formats::{gltf, obj};
     pub use crate::model::scene::*;
+
+    impl Lights {
+        #[doc(hidden)]
+        pub const STAGE: Self = Self::TURNTABLE;
+    }
 }
 
 /// Images, their mip levels, and the library that finds those that materials name.

@@ -70,7 +70,8 @@ impl Builder {
         for (name, meshes) in self.parts.drain(..) {
             meshes
                 .iter()
-                .try_for_each(|(surface, mesh)| self.scene.add(&name.into(), mesh, Mat4::IDENTITY, *surface))?;
+                .try_for_each(|(surface, mesh)| self.scene.add(&name.into(), mesh, Mat4::IDENTITY, *surface))
+                .map_err(|fault| fault.to_string())?;
         }
         Ok(())
     }

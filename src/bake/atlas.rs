@@ -116,7 +116,7 @@ fn unwrap(scene: &mut Scene, set: usize, size: u32) -> Result<(), String> {
             }
             None => source.mesh_of(object),
         };
-        scene.add(&object.name, &mesh, Mat4::IDENTITY, object.material)?;
+        scene.add(&object.name, &mesh, Mat4::IDENTITY, object.material).map_err(|fault| fault.to_string())?;
     }
     Ok(())
 }

@@ -203,7 +203,7 @@ impl Document {
             let walls = materials.iter().position(|material| material.name == WALLS).expect("the room has walls");
             (scene, materials, walls)
         } else {
-            (shapes::stage(options.shape, options.aspect.unwrap_or(1.0)), vec![Material::default()], 0)
+            (shapes::turntable(options.shape, options.aspect.unwrap_or(1.0)), vec![Material::default()], 0)
         };
         let mut definitions = vec![None; materials.len()];
         (materials[previewed], definitions[previewed]) = (script.definitions[chosen].material.clone(), Some(chosen));
@@ -253,7 +253,12 @@ impl Document {
     /// What `camera` sees at `time`, in a picture of `size`.
     pub fn view(&self, camera: &Camera, size: [u32; 2], time: f32) -> View {
         let Some(lesson) = &self.lesson else {
-            return camera.view(size, self.bounds, if self.is_stage() { Lights::STAGE } else { Lights::SCENE }, time);
+            return camera.view(
+                size,
+                self.bounds,
+                if self.is_stage() { Lights::TURNTABLE } else { Lights::SCENE },
+                time,
+            );
         };
         let widening = (EXHIBIT_ASPECT * size[1] as f32 / size[0] as f32).clamp(1.0, 2.5);
         let fov = 2.0 * ((camera.fov.to_radians() / 2.0).tan() * widening).atan().to_degrees();

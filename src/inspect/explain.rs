@@ -34,7 +34,7 @@ pub fn rgb(colour: Vec4) -> String {
 }
 
 /// The same formulas with a fragment's numbers, each ending in its result.
-pub fn arithmetic(combiner: &Combiner, step: &eval::Step) -> [String; 2] {
+pub fn arithmetic(combiner: &Combiner, step: &eval::StageTrace) -> [String; 2] {
     let alpha = |colour: Vec4| format!("{:.2}", colour.w);
     let line = |half: &Combine, args: &dyn Fn(Vec4) -> String, result: &dyn Fn(Vec4) -> String| {
         let (filled, raw, clamped) =
@@ -49,7 +49,7 @@ pub fn arithmetic(combiner: &Combiner, step: &eval::Step) -> [String; 2] {
 }
 
 /// Whether a stage lost something to its clamp.
-pub fn is_clamped(step: &eval::Step) -> bool {
+pub fn is_clamped(step: &eval::StageTrace) -> bool {
     !step.unclamped.abs_diff_eq(step.result, 0.5 / 255.0)
 }
 

@@ -58,9 +58,11 @@ mod tests {
     #[test]
     fn our_block_decoders_agree_with_the_drivers() {
         let (gl, scene, mut rng) =
-            (Gl::headless(None).unwrap(), shapes::stage(shapes::Shape::Quad, 1.0), fastrand::Rng::with_seed(1));
-        let (mut renderer, view) =
-            (Renderer::new(&gl, &scene.mesh).unwrap(), scene.start().view([1, 1], scene.bounds(), Lights::STAGE, 0.0));
+            (Gl::headless(None).unwrap(), shapes::turntable(shapes::Shape::Quad, 1.0), fastrand::Rng::with_seed(1));
+        let (mut renderer, view) = (
+            Renderer::new(&gl, &scene.mesh).unwrap(),
+            scene.start().view([1, 1], scene.bounds(), Lights::TURNTABLE, 0.0),
+        );
         for codec in [Codec::Dxt1, Codec::Dxt3, Codec::Dxt5, Codec::Fxt1] {
             assert!(codec.is_decoded_by(&gl.info.driver));
             let blocks: Vec<_> = (0..128 * 32 / codec.width() * codec.bytes()).map(|_| rng.u8(..)).collect();

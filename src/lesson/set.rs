@@ -68,7 +68,9 @@ impl Set {
     fn add(&mut self, group: &str, mesh: &Mesh, transform: Mat4, material: usize) -> Outcome {
         if !mesh.indices.is_empty() {
             self.groups.push(group.into());
-            self.scene.add(&if group.is_empty() { "exhibit" } else { group }.into(), mesh, transform, material)?;
+            self.scene
+                .add(&if group.is_empty() { "exhibit" } else { group }.into(), mesh, transform, material)
+                .map_err(|fault| fault.to_string())?;
         }
         Ok(())
     }

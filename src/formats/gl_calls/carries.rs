@@ -1,10 +1,8 @@
 //! Our own export may carry results from pass to pass in textures. A material has no such thing, so
 //! those passes are joined again: every result goes back into one of the two running ones.
 
-use crate::model::material::Factor::*;
 use crate::model::material::{
-    Arg, BlendChannel, Combine, Combiner, Env, Equation, Function, Input, Operand, Operation, Pass, Register, Scale,
-    Source, Stage,
+    BlendChannel, Combine, Combiner, Env, Factor, Input, Operation, Pass, Register, Scale, Source, Stage,
 };
 
 /// A stage, and for each of its sources that is an earlier result, the index of the stage that made it.
@@ -71,33 +69,21 @@ fn unblended(pass: &Pass) -> Option<Vec<Stage>> {
     let weight = combiners.iter().rfind(|combiner| !reads_previous(&combiner.alpha))?.alpha.slots[0];
     for (is_alpha, channel) in [(false, blend.rgb), (true, blend.alpha)] {
         let part = if is_alpha { Source::alpha } else { Source::rgb };
-        let (dst, keep) = (part(Source::Previous), Combine::replace(part(Source::Previous)));
+        let keep = Combine::replace(part(Source::Previous));
         let mut halves: Vec<_> =
             combiners.iter_mut().map(|both| if is_alpha { &mut both.alpha } else { &mut both.rgb }).collect();
         let maker = halves.iter().rposition(|half| !reads_previous(half))?;
         let (fragment, src) = (*halves[maker], halves[maker].slots[0]);
-        let joined = match (channel.src, channel.dst, channel.equation) {
-            _ if channel == BlendChannel::REPLACE => fragment,
-            _ if channel == BlendChannel::KEEP => keep,
+        let joined = match channel {
+            BlendChannel::REPLACE => fragment,
+            BlendChannel::KEEP => keep,
             _ if fragment != Combine::replace(src) => return None,
-            (One, One, Equation::Add) => Combine::new(Function::Add, &[dst, src]),
-            (One, One, Equation::Subtract) => Combine::new(Function::Subtract, &[src, dst]),
-            (One, One, Equation::ReverseSubtract) => Combine::new(Function::Subtract, &[dst, src]),
-            (DstColour, Zero, Equation::Add) => Combine::new(Function::Modulate, &[dst, src]),
-            (DstColour, SrcColour, Equation::Add) => Combine::new(Function::Modulate, &[dst, src]).scaled(Scale::Two),
-            (OneMinusDstColour, Zero, Equation::Add) => {
-                let operand = if is_alpha { Operand::OneMinusAlpha } else { Operand::OneMinusColour };
-                Combine::new(Function::Modulate, &[Arg { operand, ..dst }, src])
-            }
-            (SrcAlpha, OneMinusSrcAlpha, Equation::Add) => Combine::new(Function::Interpolate, &[src, dst, weight]),
-            (OneMinusSrcAlpha, SrcAlpha, Equation::Add) => Combine::new(Function::Interpolate, &[dst, src, weight]),
-            (Constant, OneMinusSrcColour, Equation::Add) => {
-                stages[maker].env.constant = blend.constant;
-                Combine::new(Function::Interpolate, &[part(Source::Constant), dst, src])
-            }
-            _ => return None,
+            _ => channel.as_combine(is_alpha, src, weight)?,
         };
-        let is_associative = [BlendChannel::MULTIPLY, BlendChannel::ADD].contains(&channel);
+        if channel.src == Factor::Constant {
+            stages[maker].env.constant = blend.constant;
+        }
+        let is_associative = channel.is_associative();
         let regroups = |half: &&mut Combine| {
             **half == keep || (is_associative && (half.function, half.scale) == (joined.function, Scale::One))
         };

@@ -86,8 +86,9 @@ fn an_export_that_carries_results_imports_to_the_same_arithmetic() {
     use crate::inspect::verify::cases;
     use crate::model::scene;
     use crate::pipeline::{eval, plan, texenv};
-    let (mut rng, mut joined, stage) = (fastrand::Rng::with_seed(3), 0, scene::shapes::stage(Default::default(), 1.0));
-    let view = stage.start().view([1, 1], stage.bounds(), scene::Lights::STAGE, 0.0);
+    let (mut rng, mut joined, stage) =
+        (fastrand::Rng::with_seed(3), 0, scene::shapes::turntable(Default::default(), 1.0));
+    let view = stage.start().view([1, 1], stage.bounds(), scene::Lights::TURNTABLE, 0.0);
     for _ in 0..2000 {
         let pass = cases::random(&mut rng, 2).pass;
         let plan = plan::build(&pass, plan::Limits::new(plan::Backend::Fixed, 8)).unwrap();

@@ -104,5 +104,5 @@ pub fn mesh(primitive: &Primitive, buffers: &Buffers, pose: &Pose) -> Result<Opt
         indices,
     };
     pose.apply(&mut mesh, primitive, buffers)?;
-    mesh.fault().map_or_else(|| Ok(Some(mesh.with_normals())), Err)
+    mesh.fault().map_or_else(|| Ok(Some(mesh.with_normals())), |fault| Err(fault.to_string()))
 }

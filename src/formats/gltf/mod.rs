@@ -187,7 +187,11 @@ impl Nodes<'_> {
         if let Some(mesh) = node.mesh() {
             let (pose, placement) = Pose::of(node, &self.world, self.buffers)?;
             let parts = self.parts(&mesh, &pose)?;
-            parts.1.iter().try_for_each(|(part, surface)| self.scene.add(&parts.0, part, placement, *surface))?;
+            parts
+                .1
+                .iter()
+                .try_for_each(|(part, surface)| self.scene.add(&parts.0, part, placement, *surface))
+                .map_err(|fault| fault.to_string())?;
         }
         if let Some(gltf::camera::Projection::Perspective(lens)) = node.camera().as_ref().map(gltf::Camera::projection)
         {

@@ -27,7 +27,7 @@ pub fn decode(bytes: &[u8]) -> Result<Image, String> {
         (_, layers @ 2..) => (Kind::Array, layers),
         _ => (Kind::D2, 1),
     };
-    let size = check_size([header.width, header.height, layers])?;
+    let size = check_size([header.width, header.height, layers]).map_err(|fault| fault.to_string())?;
     if kind == Kind::Cube && size[0] != size[1] {
         return Err("its cube faces are not square".into());
     }

@@ -39,7 +39,7 @@ impl<'a> Picture<'a> {
         reader.limits(bounds);
         let mut decoder = reader.into_decoder().map_err(text)?;
         let ((width, height), orientation) = (decoder.dimensions(), decoder.orientation().map_err(text)?);
-        check_size([width, height, 1])?;
+        check_size([width, height, 1]).map_err(text)?;
         if decoder.total_bytes() > limits::TEXELS * 4 {
             return Err(format!("its pixels take more than the limit of {} MB", (limits::TEXELS * 4) >> 20));
         }

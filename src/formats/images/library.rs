@@ -320,7 +320,7 @@ impl Library {
             }
             (_, kind) => {
                 let layers: Vec<_> = parts.iter().map(|part| &***part).collect();
-                Arc::new(Image::stack(kind, &layers).map_err(|cause| broken(&recipe.names[0], &cause))?)
+                Arc::new(Image::stack(kind, &layers).map_err(|cause| broken(&recipe.names[0], &cause.to_string()))?)
             }
         };
         if recipe.gamma {

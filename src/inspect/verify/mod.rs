@@ -75,8 +75,8 @@ impl Bench {
         for (index, image) in texels.iter().enumerate() {
             library.provide(&cases::texture_name(index), || Image::flat(image.clone(), Format::Rgba));
         }
-        let scene = shapes::stage(Shape::Quad, 1.0);
-        let view = scene.start().view([SIDE; 2], scene.bounds(), Lights::STAGE, 0.0);
+        let scene = shapes::turntable(Shape::Quad, 1.0);
+        let view = scene.start().view([SIDE; 2], scene.bounds(), Lights::TURNTABLE, 0.0);
         Ok(Self {
             library,
             texels,

@@ -56,7 +56,7 @@ impl Header {
             ImageFormat::Gif => Self::of_gif(file)?,
             other => Self::of_decoder(other, &mut ImageReader::with_format(file, other).into_decoder()?)?,
         };
-        texture::check_size([header.size[0], header.size[1], 1]).map_err(Fault::Pixels)?;
+        texture::check_size([header.size[0], header.size[1], 1]).map_err(|fault| Fault::Pixels(fault.to_string()))?;
         Ok(header)
     }
 

@@ -15,13 +15,13 @@ fn seen(&[r, g, b, a]: &[u8; 4]) -> [f32; 4] {
     [r, g, b, 255].map(|channel| f32::from(channel) * alpha / 255.0)
 }
 
-pub fn compress(image: &Image, codec: Codec, kind: Option<fxt1::Kind>, figures: &mut Figures) -> Outcome<Image> {
+pub fn compress(image: &Image, codec: Codec, kind: Option<fxt1::BlockMode>, figures: &mut Figures) -> Outcome<Image> {
     let [width, height, slices] = image.size.map(|side| side as usize);
     if width % codec.width() != 0 || height % 4 != 0 || !matches!(image.kind, Kind::D2 | Kind::D3) {
         return Err(format!("this takes a picture or a volume of whole {}x4 blocks", codec.width()));
     }
     let original = image.levels[0].as_chunks().0;
-    let flat = codec.encode(original, width, kind.as_ref().map_or(&fxt1::Kind::ALL, std::slice::from_ref));
+    let flat = codec.encode(original, width, kind.as_ref().map_or(&fxt1::BlockMode::ALL, std::slice::from_ref));
     // With one slice, VTC's order is the plain one.
     let (count, mut stored) = (flat.len() / codec.bytes() / slices, vec![0; flat.len()]);
     let place = |block: usize| blocks::vtc_position(block % count, block / count, count, slices) * codec.bytes();
@@ -39,7 +39,7 @@ pub fn compress(image: &Image, codec: Codec, kind: Option<fxt1::Kind>, figures: 
     if codec == Codec::Fxt1 {
         let kinds: Vec<_> = stored.chunks(16).map(|block| codec.take_apart(block).kind).collect();
         let share = |name| format!("{} {name}", kinds.iter().filter(|kind| **kind == name).count());
-        figures.push(("kinds".into(), fxt1::Kind::ALL.map(|kind| share(kind.name())).join(", ")));
+        figures.push(("kinds".into(), fxt1::BlockMode::ALL.map(|kind| share(kind.name())).join(", ")));
     }
     let decoded = Image::new(image.kind, image.size, Format::Rgba, texels.into_flattened());
     Ok(Image { native: Some(Native::Blocks(codec, stored)), ..decoded })

@@ -62,7 +62,7 @@ pub enum Make {
     Compressed {
         from: String,
         codec: Codec,
-        kind: Option<fxt1::Kind>,
+        kind: Option<fxt1::BlockMode>,
     },
     /// The block of a compressed texture that holds the texel `at`, taken apart.
     Block {

@@ -1,6 +1,7 @@
 //! The material model: passes, each a cascade of texture stages, holding GL's fixed-function state
 //! as plain data. Scripts, models and imported GL calls all arrive as this.
 
+mod blend_table;
 mod coords;
 mod env;
 mod lookup;

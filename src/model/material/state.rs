@@ -188,6 +188,12 @@ impl BlendChannel {
     pub const ADD: Self = Self::sum(Factor::One, Factor::One);
     /// Their product.
     pub const MULTIPLY: Self = Self::sum(Factor::DstColour, Factor::Zero);
+    /// Their product again, with the fragment as the framebuffer's weight.
+    pub(crate) const MULTIPLY_BY_SRC: Self = Self::sum(Factor::Zero, Factor::SrcColour);
+    /// Twice their product: `src * dst + dst * src`.
+    pub(crate) const MULTIPLY_TWICE: Self = Self::sum(Factor::DstColour, Factor::SrcColour);
+    /// The framebuffer minus the fragment.
+    pub(crate) const REVERSE_SUBTRACT: Self = Self { equation: Equation::ReverseSubtract, ..Self::ADD };
     /// The fragment over the framebuffer, by its alpha.
     pub const OVER: Self = Self::sum(Factor::SrcAlpha, Factor::OneMinusSrcAlpha);
 

@@ -74,7 +74,7 @@ pub struct Lights {
 
 impl Lights {
     /// For previews of scripts: one light from the camera. A white surface that faces it is 0.75.
-    pub const STAGE: Self = Self {
+    pub const TURNTABLE: Self = Self {
         ambient: Vec3::splat(0.25),
         lights: [Light { towards: Vec3::Z, colour: Vec3::splat(0.5) }, Light { towards: Vec3::Z, colour: Vec3::ZERO }],
         follow_camera: true,

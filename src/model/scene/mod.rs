@@ -88,19 +88,35 @@ impl Mesh {
     }
 
     /// Why the mesh cannot be used, if that is so.
-    pub fn fault(&self) -> Option<String> {
+    pub fn fault(&self) -> Option<MeshFault> {
         let count = self.positions.len();
         let optional = [self.normals.len(), self.colours.len()].into_iter().filter(|&length| length > 0);
         if optional.chain(self.uv_sets.iter().map(Vec::len)).any(|length| length != count) {
-            return Some("its attributes differ in length".into());
+            return Some(MeshFault::UnequalAttributes);
         }
         if let Some(index) = self.indices.iter().find(|&&index| index as usize >= count) {
-            return Some(format!("it has the index {index}, but only {count} vertices"));
+            return Some(MeshFault::NoSuchVertex { index: *index, vertices: count });
         }
         let is_finite = self.positions.iter().all(|position| position.is_finite())
             && self.uv_sets.iter().flatten().all(|uv| uv.is_finite());
-        (!is_finite).then(|| "it has a coordinate that is not a finite number".into())
+        if is_finite { None } else { Some(MeshFault::NotFinite) }
     }
+}
+
+/// Why a mesh cannot be used, or cannot join a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum MeshFault {
+    #[error("its attributes differ in length")]
+    UnequalAttributes,
+    #[error("it has the index {index}, but only {vertices} vertices")]
+    NoSuchVertex { index: u32, vertices: usize },
+    #[error("it has a coordinate that is not a finite number")]
+    NotFinite,
+    #[error("it has a vertex that is not within {:e} units from the origin", limits::COORDINATE)]
+    TooFar,
+    #[error("the scene has more than {} vertices or triangles", limits::VERTICES)]
+    SceneTooLarge,
 }
 
 /// The unit normal of a triangle's front; zero if it has no area.
@@ -220,16 +236,16 @@ pub struct Scene {
 
 impl Scene {
     /// Adds a copy of `mesh`, which has normals and no [`Mesh::fault`], moved by `transform`.
-    pub fn add(&mut self, name: &Arc<str>, mesh: &Mesh, transform: Mat4, material: usize) -> Result<(), String> {
+    pub fn add(&mut self, name: &Arc<str>, mesh: &Mesh, transform: Mat4, material: usize) -> Result<(), MeshFault> {
         let all = &mut self.mesh;
         let (first, first_index) = (all.positions.len(), all.indices.len());
         let end = first + mesh.positions.len();
         if end.max((first_index + mesh.indices.len()) / 3) > limits::VERTICES {
-            return Err(format!("the scene has more than {} vertices or triangles", limits::VERTICES));
+            return Err(MeshFault::SceneTooLarge);
         }
         all.positions.extend(mesh.positions.iter().map(|&position| transform.transform_point3(position)));
         if !all.positions[first..].iter().all(|position| position.abs().cmple(Vec3::splat(limits::COORDINATE)).all()) {
-            return Err(format!("it has a vertex that is not within {:e} units from the origin", limits::COORDINATE));
+            return Err(MeshFault::TooFar);
         }
         // The cofactors turn normals as the inverse transpose does, and exist for a flattening scale too.
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(transform);

@@ -86,7 +86,7 @@ impl Mesh {
 }
 
 /// `shape` before a camera, in material 0. A quad fills a picture of this `aspect`.
-pub fn stage(shape: Shape, aspect: f32) -> Scene {
+pub fn turntable(shape: Shape, aspect: f32) -> Scene {
     let (mut mesh, mut turn) = (Mesh::default(), Mat4::IDENTITY);
     let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
     match shape {

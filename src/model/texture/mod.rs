@@ -93,13 +93,13 @@ impl Image {
     }
 
     /// 2D images of one size as the slices, faces or layers of one texture.
-    pub fn stack(kind: Kind, layers: &[&Self]) -> Result<Self, String> {
+    pub fn stack(kind: Kind, layers: &[&Self]) -> Result<Self, ShapeFault> {
         let [width, height, _] = layers[0].size;
         if layers.iter().any(|layer| layer.size != [width, height, 1]) {
-            return Err("its images differ in size".into());
+            return Err(ShapeFault::UnequalLayers);
         }
         if kind == Kind::Cube && (width != height || layers.len() != 6) {
-            return Err("a cube map takes six square images".into());
+            return Err(ShapeFault::NotACube);
         }
         let size = check_size([width, height, layers.len() as u32])?;
         let format =
@@ -156,14 +156,28 @@ impl From<DynamicImage> for Image {
     }
 }
 
-pub(crate) fn check_size(size: [u32; 3]) -> Result<[u32; 3], String> {
+/// Why images cannot make a texture of some shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ShapeFault {
+    #[error("its images differ in size")]
+    UnequalLayers,
+    #[error("a cube map takes six square images")]
+    NotACube,
+    #[error(
+        "its size, {width}x{height}x{depth}, is outside the limits of 1 to {} a side and {} texels",
+        limits::IMAGE_SIDE,
+        limits::TEXELS
+    )]
+    OutsideLimits { width: u32, height: u32, depth: u32 },
+}
+
+/// Returns `size` if it is within the limits for a texture.
+pub(crate) fn check_size(size: [u32; 3]) -> Result<[u32; 3], ShapeFault> {
     let fits = size.iter().all(|side| (1..=limits::IMAGE_SIDE).contains(side))
         && size.iter().map(|&side| u64::from(side)).product::<u64>() <= limits::TEXELS;
     let [width, height, depth] = size;
-    let (side, texels) = (limits::IMAGE_SIDE, limits::TEXELS);
-    fits.then_some(size).ok_or_else(|| {
-        format!("its size, {width}x{height}x{depth}, is outside the limits of 1 to {side} a side and {texels} texels")
-    })
+    if fits { Ok(size) } else { Err(ShapeFault::OutsideLimits { width, height, depth }) }
 }
 
 /// A box filter: each new texel is the mean of the old ones that it covers.

@@ -25,7 +25,7 @@ pub struct Fragment {
 
 /// One stage's part in a fragment.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Step {
+pub struct StageTrace {
     /// The colour combiner's arguments in xyz and the alpha combiner's in w, after their operands.
     pub args: [Vec4; 3],
     /// The scaled result before the clamp.
@@ -38,7 +38,7 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shaded {
     /// One for each stage.
-    pub steps: Vec<Step>,
+    pub steps: Vec<StageTrace>,
     /// The colour after the last stage.
     pub textured: Vec4,
     /// The colour after the specular sum and fog.
@@ -75,7 +75,11 @@ pub fn shade(pass: &Pass, fragment: &Fragment) -> Shaded {
             Register::Previous => previous = result,
             Register::Spare => spare = result,
         }
-        steps.push(Step { args: std::array::from_fn(|n| rgb_args[n].with_w(alpha_args[n].w)), unclamped, result });
+        steps.push(StageTrace {
+            args: std::array::from_fn(|n| rgb_args[n].with_w(alpha_args[n].w)),
+            unclamped,
+            result,
+        });
     }
     let mut colour = saturate(previous + fragment.specular.extend(0.0));
     if let Some(fog) = &pass.fog {

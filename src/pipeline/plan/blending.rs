@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::graph::{Graph, Node, Sampled};
-use crate::model::material::{Arg, Blend, BlendChannel, Combine, Equation, Factor, Function, Scale, Source};
+use crate::model::material::{Arg, Blend, BlendChannel, Combine, Factor, Source};
 
 /// One half of a combiner, divided between the fragment and the blend equation.
 #[derive(Clone, Copy)]
@@ -17,41 +17,13 @@ struct Half {
 
 /// Divides `combine`, in which `Source::Previous` is the framebuffer.
 fn divide(combine: &Combine, is_alpha: bool) -> Option<Half> {
-    let is_dst = |arg: &Arg| arg.source == Source::Previous;
-    let half = |arg, blend| Some(Half { fragment: Combine::replace(arg), blend, weight: None });
-    let mut reads = combine.args().iter().enumerate().filter(|(_, arg)| is_dst(arg));
-    let Some((position, dst)) = reads.next() else {
+    if combine.args().iter().all(|arg| arg.source != Source::Previous) {
         return Some(Half { fragment: *combine, blend: BlendChannel::REPLACE, weight: None });
-    };
-    if reads.next().is_some() || position == 2 || dst.operand.is_alpha() != is_alpha {
-        return None;
     }
-    let (other, t) = (combine.slots[1 - position], combine.slots[2]);
-    let with = |equation| BlendChannel { equation, ..BlendChannel::ADD };
-    match (combine.function, combine.scale, dst.operand.is_inverted()) {
-        (Function::Replace, Scale::One, false) => half(Arg { source: Source::Primary, ..*dst }, BlendChannel::KEEP),
-        (Function::Modulate, Scale::One, false) => half(other, BlendChannel::MULTIPLY),
-        (Function::Modulate, Scale::One, true) => {
-            half(other, BlendChannel::sum(Factor::OneMinusDstColour, Factor::Zero))
-        }
-        // src * dst + dst * src
-        (Function::Modulate, Scale::Two, false) => half(other, BlendChannel::sum(Factor::DstColour, Factor::SrcColour)),
-        (Function::Add, Scale::One, false) => half(other, BlendChannel::ADD),
-        (Function::Subtract, Scale::One, false) => {
-            half(other, with([Equation::ReverseSubtract, Equation::Subtract][position]))
-        }
-        // GL_BLEND: the fragment is the weight between the framebuffer and the blend colour.
-        (Function::Interpolate, Scale::One, false)
-            if position == 1 && other == (Arg { source: Source::Constant, ..*dst }) =>
-        {
-            half(t, BlendChannel::sum(Factor::Constant, Factor::OneMinusSrcColour))
-        }
-        (Function::Interpolate, Scale::One, false) if !is_alpha && t.operand.is_alpha() => {
-            let blend = [BlendChannel::sum(Factor::OneMinusSrcAlpha, Factor::SrcAlpha), BlendChannel::OVER][position];
-            half(other, blend).map(|half| Half { weight: Some(t), ..half })
-        }
-        _ => None,
-    }
+    let equal = combine.as_blend(is_alpha)?;
+    // A blend that keeps the framebuffer can take any fragment.
+    let any = if is_alpha { Source::Primary.alpha() } else { Source::Primary.rgb() };
+    Some(Half { fragment: Combine::replace(equal.src.unwrap_or(any)), blend: equal.blend, weight: equal.src_alpha })
 }
 
 /// Lets `next` share a step with the stages whose blend is `so_far`, and gives its new arithmetic.
@@ -61,7 +33,7 @@ fn regroup(so_far: &mut BlendChannel, next: Half, original: Combine) -> Option<C
         *so_far = next.blend;
         return Some(next.fragment);
     }
-    let associative = next.blend == *so_far && [BlendChannel::MULTIPLY, BlendChannel::ADD].contains(so_far);
+    let associative = next.blend == *so_far && so_far.is_associative();
     (associative || next.blend == BlendChannel::KEEP).then_some(original)
 }
 

@@ -4,9 +4,20 @@
 use glam::Vec4;
 
 use crate::model::material::{
-    Arg, BlendChannel, Combine, Combiner, Compare, Equation, Factor, Function, Material, Pass, PolygonMode, Raster,
-    Register, Scale, Source, Stage,
+    Arg, Blend, BlendChannel, Combine, Combiner, Compare, Function, Material, Pass, PolygonMode, Raster, Register,
+    Source, Stage,
 };
+
+/// Only passes with these common blends are folded.
+const FOLDED_BLENDS: [BlendChannel; 7] = [
+    BlendChannel::KEEP,
+    BlendChannel::MULTIPLY,
+    BlendChannel::MULTIPLY_BY_SRC,
+    BlendChannel::MULTIPLY_TWICE,
+    BlendChannel::ADD,
+    BlendChannel::REVERSE_SUBTRACT,
+    BlendChannel::OVER,
+];
 
 /// `material` with as many passes as can be folded into its first, if there is one such. Its stages
 /// keep their order.
@@ -41,29 +52,22 @@ fn as_stages(pass: &Pass, first: &Raster) -> Option<Vec<Stage>> {
         && matches!(depth.compare, Compare::LessEqual | Compare::Equal)
         && (depth.bias, depth.slope_bias) == (first.depth.bias, first.depth.slope_bias)
         && Raster { blend: first.blend, depth: first.depth, ..pass.raster } == *first;
-    let combiner = Combiner { rgb: blending(blend.rgb, Source::rgb)?, alpha: blending(blend.alpha, Source::alpha)? };
+    let combiner = as_combiner(blend)?;
     // Only a product can be taken one factor at a time.
     let is_separable =
         pass.stages.len() == 1 || combiner == Combiner::both(Function::Modulate, Source::Previous, Source::Texture);
     (hits_the_same_fragments && is_separable && is_product_of_its_textures(pass)).then(|| with(combiner))
 }
 
-/// The combiner half that does `blend`, with the texel as the fragment. `part` takes colour or alpha.
-fn blending(blend: BlendChannel, part: fn(Source) -> Arg) -> Option<Combine> {
-    use Factor::{DstColour, One, OneMinusSrcAlpha, SrcAlpha, SrcColour, Zero};
-    let (below, texel) = (part(Source::Previous), part(Source::Texture));
-    Some(match (blend.equation, blend.src, blend.dst) {
-        (Equation::Add, DstColour, Zero) | (Equation::Add, Zero, SrcColour) => {
-            Combine::new(Function::Modulate, &[below, texel])
-        }
-        (Equation::Add, DstColour, SrcColour) => Combine::new(Function::Modulate, &[below, texel]).scaled(Scale::Two),
-        (Equation::Add, One, One) => Combine::new(Function::Add, &[below, texel]),
-        (Equation::ReverseSubtract, One, One) => Combine::new(Function::Subtract, &[below, texel]),
-        (Equation::Add, SrcAlpha, OneMinusSrcAlpha) => {
-            Combine::new(Function::Interpolate, &[texel, below, Source::Texture.alpha()])
-        }
-        (Equation::Add, Zero, One) => Combine::replace(below),
-        _ => return None,
+/// The combiner that does `blend`, with the texel as the fragment.
+fn as_combiner(blend: Blend) -> Option<Combiner> {
+    if !FOLDED_BLENDS.contains(&blend.rgb) || !FOLDED_BLENDS.contains(&blend.alpha) {
+        return None;
+    }
+    let alpha = Source::Texture.alpha();
+    Some(Combiner {
+        rgb: blend.rgb.as_combine(false, Source::Texture.rgb(), alpha)?,
+        alpha: blend.alpha.as_combine(true, alpha, alpha)?,
     })
 }
 

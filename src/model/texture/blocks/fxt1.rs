@@ -8,7 +8,7 @@ use crate::base::colour;
 
 /// The four kinds of block.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-pub enum Kind {
+pub enum BlockMode {
     /// Two colours, five between them, and clear.
     #[serde(rename = "CC_HI")]
     Hi,
@@ -23,7 +23,7 @@ pub enum Kind {
     Alpha,
 }
 
-impl Kind {
+impl BlockMode {
     /// Every kind.
     pub const ALL: [Self; 4] = [Self::Hi, Self::Chroma, Self::Mixed, Self::Alpha];
 
@@ -67,10 +67,10 @@ fn palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
     let (five, flag) = (|first| widened(field(bits, first, 5), 5), field(bits, 124, 1) == 1);
     let opaque = |first: usize| [five(first + 10), five(first + 5), five(first), 255];
     let colour = |number: usize| opaque(64 + 15 * number);
-    match Kind::of(bits) {
-        Kind::Hi => [ramp(opaque(96), opaque(111), 6), vec![CLEAR]].concat(),
-        Kind::Chroma => (0..4).map(colour).collect(),
-        Kind::Mixed => {
+    match BlockMode::of(bits) {
+        BlockMode::Hi => [ramp(opaque(96), opaque(111), 6), vec![CLEAR]].concat(),
+        BlockMode::Chroma => (0..4).map(colour).collect(),
+        BlockMode::Mixed => {
             // Green gets a sixth bit. The first colour's is hidden in the first texel's index.
             let (low, hidden) = (field(bits, 125 + half, 1), field(bits, 32 * half + 1, 1));
             let fine = |number: usize, low: u32| {
@@ -81,7 +81,7 @@ fn palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
             let middle = std::array::from_fn(|channel| first[channel].midpoint(last[channel]));
             if flag { vec![first, middle, last, CLEAR] } else { ramp(fine(2 * half, low ^ hidden), last, 3) }
         }
-        Kind::Alpha => {
+        BlockMode::Alpha => {
             let with_alpha = |number: usize| {
                 let [r, g, b, _] = colour(number);
                 [r, g, b, five(109 + 5 * number)]
@@ -97,7 +97,7 @@ fn palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
 
 pub(super) fn take_apart(block: &[u8]) -> Block {
     let bits = u128::from_le_bytes(block.as_chunks().0[0]);
-    let (kind, mut palettes) = (Kind::of(bits), vec![palette(bits, 0), palette(bits, 1)]);
+    let (kind, mut palettes) = (BlockMode::of(bits), vec![palette(bits, 0), palette(bits, 1)]);
     palettes.dedup();
     let fields = (0..32).map(|texel| kind.index_field(texel));
     Block {
@@ -146,7 +146,7 @@ fn clusters(colours: &[Vec4], count: usize) -> Vec<Vec4> {
 }
 
 /// Blocks of `kind` with colours that suit `texels`, and no indices yet.
-fn candidates(texels: &[Vec4], kind: Kind) -> Vec<u128> {
+fn candidates(texels: &[Vec4], kind: BlockMode) -> Vec<u128> {
     let five = |value: f32| (value.clamp(0.0, 1.0) * 31.0).round() as u128;
     let packed = |colours: &[Vec4], first: usize| -> u128 {
         let rgb = |colour: &Vec4| five(colour.x) << 10 | five(colour.y) << 5 | five(colour.z);
@@ -159,13 +159,13 @@ fn candidates(texels: &[Vec4], kind: Kind) -> Vec<u128> {
         3 << 125 | packed(colours, 64) | alphas.sum::<u128>()
     };
     match kind {
-        Kind::Hi => vec![packed(&ends(&solid(texels.to_vec())), 96)],
-        Kind::Chroma => vec![2 << 125 | packed(&clusters(texels, 4), 64)],
-        Kind::Mixed => {
+        BlockMode::Hi => vec![packed(&ends(&solid(texels.to_vec())), 96)],
+        BlockMode::Chroma => vec![2 << 125 | packed(&clusters(texels, 4), 64)],
+        BlockMode::Mixed => {
             let colours = 1 << 127 | packed([0, 1].map(|side| ends(&solid(half(side).collect()))).as_flattened(), 64);
             vec![colours, colours | 1 << 124]
         }
-        Kind::Alpha => {
+        BlockMode::Alpha => {
             // The two ramps share their second end, so each half's ends are ordered to meet there.
             let [[a, b], [c, d]] = [0, 1].map(|side| ends(&half(side).collect::<Vec<_>>()));
             let ramps = [[a, b, c, d], [a, b, d, c], [b, a, c, d], [b, a, d, c]]
@@ -176,7 +176,7 @@ fn candidates(texels: &[Vec4], kind: Kind) -> Vec<u128> {
 }
 
 /// The block of one of `kinds` that comes nearest to 8x4 `texels`.
-pub(super) fn encode(texels: &[[u8; 4]], kinds: &[Kind]) -> [u8; 16] {
+pub(super) fn encode(texels: &[[u8; 4]], kinds: &[BlockMode]) -> [u8; 16] {
     // Weighted by alpha, since the colour of what is clear does not matter.
     let seen = |texel: &[u8; 4]| {
         let colour = colour::from_bytes(*texel);
@@ -186,7 +186,8 @@ pub(super) fn encode(texels: &[[u8; 4]], kinds: &[Kind]) -> [u8; 16] {
     let with_indices = |bits: u128| {
         let palettes = [0, 1].map(|half| palette(bits, half).iter().map(seen).collect::<Vec<_>>());
         let index = |texel: usize| nearest(wanted[texel], &palettes[texel % 8 / 4]) as u128;
-        (bits | (0..32).map(|texel| index(texel) << Kind::of(bits).index_field(texel).0).sum::<u128>()).to_le_bytes()
+        (bits | (0..32).map(|texel| index(texel) << BlockMode::of(bits).index_field(texel).0).sum::<u128>())
+            .to_le_bytes()
     };
     let error = |block: &[u8; 16]| {
         decode(block).iter().zip(&wanted).map(|(found, wanted)| seen(found).distance_squared(*wanted)).sum::<f32>()

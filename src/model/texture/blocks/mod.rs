@@ -76,7 +76,7 @@ impl Codec {
     }
 
     /// The blocks of an image, row by row. FXT1 takes the best of `kinds` for each.
-    pub fn encode(self, texels: &[[u8; 4]], width: usize, kinds: &[fxt1::Kind]) -> Vec<u8> {
+    pub fn encode(self, texels: &[[u8; 4]], width: usize, kinds: &[fxt1::BlockMode]) -> Vec<u8> {
         let mut blocks = vec![0; texels.len() / (4 * self.width()) * self.bytes()];
         blocks.par_chunks_mut(self.bytes()).enumerate().for_each(|(index, block)| {
             let own: Vec<_> = self.texels_of(index, width).map(|at| texels[at]).collect();
