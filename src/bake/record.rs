@@ -1,7 +1,6 @@
 //! The list by which a bake knows the files of an earlier one. It stands in the `asset.extras` of the baked model.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,10 +16,8 @@ pub(super) struct Record(BTreeMap<String, u32>);
 
 impl Record {
     /// The files of the baked model at `path` that have not changed since. It is empty if that is no baked model.
-    ///
-    /// They are read past [`files::read`], since they are no inputs.
     pub fn read(path: &Path) -> Self {
-        let Some(Ok(text)) = path.is_file().then(|| fs::read_to_string(path)) else { return Self::default() };
+        let Some(Ok(text)) = files::read_own(path).map(String::from_utf8) else { return Self::default() };
         let model: Value = serde_json::from_str(&text).unwrap_or_default();
         if files::maker_of_text(&text) != Some(Maker::Bake) {
             return Self::of_unlisted_bake(path, &text).unwrap_or_default();
@@ -28,7 +25,7 @@ impl Record {
         let mut record = Self::deserialize(&model["asset"]["extras"]["files"]).unwrap_or_default();
         record.0.retain(|name, checksum| {
             let file = files::folder_of(path).join(name);
-            file.is_file() && fs::read(file).is_ok_and(|bytes| crc32fast::hash(&bytes) == *checksum)
+            files::read_own(&file).is_some_and(|bytes| crc32fast::hash(&bytes) == *checksum)
         });
         record
     }
@@ -43,12 +40,12 @@ impl Record {
         }
         let folder = files::folder_of(path);
         let buffer = path.with_extension("bin");
-        let baked_at = buffer.metadata().ok()?.modified().ok()?;
+        let baked_at = files::modified(&buffer)?;
         let mut record = Self::default();
         for file in [path, &buffer, &folder.join(LIGHTMAP), &folder.join(LINEAR_LIGHTMAP)] {
-            let Ok(modified) = file.metadata().and_then(|found| found.modified()) else { continue };
+            let Some(modified) = files::modified(file) else { continue };
             let apart = modified.duration_since(baked_at).unwrap_or_else(|earlier| earlier.duration());
-            let bytes = fs::read(file).ok()?;
+            let bytes = files::read_own(file)?;
             let is_encoded_here =
                 || image::load_from_memory(&bytes).is_ok_and(|picture| files::png(&picture.into_rgb8()) == bytes);
             if apart <= Duration::from_secs(2) && (!file.ends_with(LIGHTMAP) || is_encoded_here()) {

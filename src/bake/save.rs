@@ -1,7 +1,6 @@
 //! Writes a baked scene as a folder that needs nothing else.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use image::ImageFormat;
@@ -40,7 +39,7 @@ impl Destination<'_> {
         if self.exr {
             paths.push(self.folder.join(LINEAR_LIGHTMAP));
         }
-        if self.folder.join("textures").exists() {
+        if !files::is_absent(&self.folder.join("textures")) {
             // The bake itself reports a texture that cannot be read.
             let copies = texture_copies(scene, library).unwrap_or_default();
             let needed = copies.values().filter(|copy| !self.already_holds(copy));
@@ -84,7 +83,7 @@ impl Destination<'_> {
         if self.exr || !earlier.names().any(|name| name == LINEAR_LIGHTMAP) || files::is_input(&exr) {
             return Ok(None);
         }
-        fs::remove_file(&exr).map_err(|source| Error::Write { path: exr.clone(), source })?;
+        files::remove(&exr)?;
         Ok(Some(exr))
     }
 
@@ -103,8 +102,7 @@ impl Destination<'_> {
     }
 
     fn already_holds(&self, part: &Part) -> bool {
-        let path = self.folder.join(&part.name);
-        path.is_file() && fs::read(path).is_ok_and(|bytes| bytes == part.bytes)
+        files::read_own(&self.folder.join(&part.name)).is_some_and(|bytes| bytes == part.bytes)
     }
 }
 

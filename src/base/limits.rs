@@ -16,7 +16,7 @@ pub const JSON_VALUES: usize = 32_000_000;
 pub const MATERIALS: usize = 200_000;
 /// Corners of one face of an OBJ file.
 pub const FACE_CORNERS: usize = 10_000;
-/// Bytes in a model, a buffer or an image file.
+/// Bytes in a model, a buffer or an image file, after it is unpacked if it lies in an archive.
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Depth of nested blocks, and length of a chain of bases or imports.
 pub const NESTING: usize = 64;
@@ -46,6 +46,8 @@ pub const NODES: usize = 2_000_000;
 pub const SEARCH_DEPTH: usize = 8;
 /// Entries that are read in one such search.
 pub const SEARCH_ENTRIES: usize = 200_000;
+/// Entries of a zip archive.
+pub const ARCHIVE_ENTRIES: usize = 200_000;
 /// Folders that are watched for a file that is missing.
 pub const WATCHED_FOLDERS: usize = 1000;
 /// Pieces that a self-overlapping mesh may be cut into, to be drawn through a carried result.

@@ -91,7 +91,7 @@ pub fn numbers<const N: usize>(text: &str) -> std::result::Result<[f32; N], Stri
 }
 
 pub fn folder(text: &str) -> std::result::Result<PathBuf, String> {
-    Path::new(text).is_dir().then(|| text.into()).ok_or_else(|| "there is no such folder".into())
+    files::is_folder(Path::new(text)).then(|| text.into()).ok_or_else(|| "there is no such folder".into())
 }
 
 /// Whether `-o` names one picture, or a device or a pipe to take one, rather than a folder.

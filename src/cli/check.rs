@@ -33,10 +33,9 @@ fn unreadable(path: &Path, message: String) -> Diagnostic {
 /// Every file in `folder` and below it.
 fn files_in(folder: &Path, findings: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).follow_links(true) {
+    for entry in files::all_below(folder) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-            Ok(_) => {}
+            Ok(path) => files.push(path),
             Err(error) => {
                 findings.push(Diagnostic { severity: Severity::Warning, ..unreadable(folder, error.to_string()) })
             }
@@ -50,7 +49,7 @@ pub fn run(args: &Args) -> Verdict {
     let mut paths = BTreeSet::new();
     let mut others = Vec::new();
     for path in &args.paths {
-        if path.is_dir() {
+        if files::is_folder(path) {
             let (scripts, rest): (Vec<_>, Vec<_>) =
                 files_in(path, &mut findings).into_iter().partition(|file| files::suffix(file) == "material");
             paths.extend(scripts);
@@ -62,7 +61,7 @@ pub fn run(args: &Args) -> Verdict {
     if paths.is_empty() {
         return Err(Error::Request("there is no .material file in those folders".into()));
     }
-    let folders = args.paths.iter().filter(|path| path.is_dir());
+    let folders = args.paths.iter().filter(|path| files::is_folder(path));
     let finder = Finder::new(&args.resources.iter().chain(folders).cloned().collect::<Vec<_>>());
     let checked: Vec<_> = paths
         .par_iter()

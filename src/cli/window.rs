@@ -12,8 +12,10 @@ use crate::lesson::course;
 
 /// The error for an input that is no file, but looks like a command.
 pub fn mistyped(drawing: &Drawing) -> Option<Error> {
-    let (input, program) =
-        (drawing.input.as_ref().filter(|input| !input.exists() && course::locate(input).is_none())?, Cli::command());
+    let (input, program) = (
+        drawing.input.as_ref().filter(|input| crate::files::is_absent(input) && course::locate(input).is_none())?,
+        Cli::command(),
+    );
     let meant = diagnostic::nearest(input.to_str()?, program.get_subcommands().map(clap::Command::get_name))?;
     Some(Error::content(input, format!("there is no such file, command or lesson; did you mean `{meant}`?")))
 }

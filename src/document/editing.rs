@@ -18,7 +18,7 @@ impl Document {
             Some(_) => self.options.script.as_ref()?,
             None => &self.script.as_ref()?.files[0],
         };
-        (!path.starts_with(files::BUILT_IN)).then_some(path)
+        files::is_on_disk(path).then_some(path)
     }
 
     pub fn is_own_script(&self, path: &Path) -> bool {

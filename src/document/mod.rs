@@ -91,7 +91,7 @@ impl Document {
             None if files::suffix(path) == "material" => {
                 Self::preview(path, Script::read(path, &finder)?, Library::new(finder, HashMap::new()), options)?
             }
-            None if path.extension().is_none() && !path.exists() => return Err(course::unknown(path)),
+            None if path.extension().is_none() && files::is_absent(path) => return Err(course::unknown(path)),
             None => Self::model(path, &finder, options)?,
         };
         if let Some((library, changed)) = earlier {
@@ -366,7 +366,7 @@ fn distinct_names(surfaces: &[Surface]) -> Vec<String> {
 
 /// The detail stage for a user's model: `path` four times across each base texture.
 fn detail_lookup(path: &Path) -> Result<Lookup> {
-    let absolute = path.canonicalize().map_err(|source| Error::Read { path: path.to_owned(), source })?;
+    let absolute = files::canonical(path).map_err(|source| Error::Read { path: path.to_owned(), source })?;
     let mut lookup = Lookup::named(absolute.to_string_lossy().trim_start_matches(r"\\?\"));
     (lookup.sampler.min, lookup.coords.transform.scale) = (MinFilter::LinearMipLinear, Vec2::splat(0.25));
     Ok(lookup)

@@ -4,7 +4,6 @@
 //! Editors often keep such notes, so the mark holds a checksum of the rest of the file: a picture that was painted
 //! over is the user's.
 
-use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
@@ -92,13 +91,13 @@ pub fn maker_of_text(text: &str) -> Option<Maker> {
 /// Only the first 128 bytes of a picture without a mark are read.
 pub fn maker_of(path: &Path) -> Option<Maker> {
     // Opening a pipe would wait for its writer.
-    if !path.is_file() {
+    if !super::exists(path) {
         return None;
     }
     if ["gltf", "material"].contains(&super::suffix(path).as_str()) {
-        return maker_of_text(&fs::read_to_string(path).ok()?);
+        return maker_of_text(str::from_utf8(&super::read_own(path)?).ok()?);
     }
-    let mut file = File::open(path).ok()?;
+    let mut file = super::open(path).ok()?;
     let mut bytes = Vec::new();
     (&mut file).take(128).read_to_end(&mut bytes).ok()?;
     let after_length = bytes.get(HEADER + 4..)?;

@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::write::{self, Batch};
-use super::{Maker, is_input, maker_of};
+use super::{Maker, is_input, is_stream, maker_of};
 use crate::{Error, Result};
 
 /// Where one command writes.
@@ -23,7 +23,7 @@ impl Outputs {
     pub fn file(maker: Maker, path: &Path) -> Result<Self> {
         let outputs = Self { maker, replaceable: HashSet::from([path.to_owned()]) };
         outputs.check([path])?;
-        if !write::is_stream(path) {
+        if !is_stream(path) {
             write::check_file(path)?;
         }
         Ok(outputs)

@@ -1,100 +1,54 @@
-//! Reading files. Paths under [`BUILT_IN`] name the assets embedded in the binary.
+//! Reads files from any volume, as bytes, text or TOML.
 
 use std::borrow::Cow;
-use std::fs;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
+use std::time::SystemTime;
 
 use toml::de::{DeTable, DeValue};
 
+use super::volume::{OpenFile, Volume};
+use super::{exists, note_input};
 use crate::base::limits;
 use crate::{Error, Result};
-
-/// The folder in which the embedded assets appear.
-pub const BUILT_IN: &str = "<built-in>";
-
-static ASSETS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
-
-fn embedded(path: &Path) -> Option<&'static [u8]> {
-    let name = path.strip_prefix(BUILT_IN).ok()?.to_str()?.replace('\\', "/");
-    ASSETS.binary_search_by_key(&name.as_str(), |(asset, _)| asset).ok().map(|index| ASSETS[index].1)
-}
-
-/// Whether [`read`] has something to read at `path`.
-pub fn exists(path: &Path) -> bool {
-    embedded(path).is_some() || path.is_file()
-}
-
-/// Whether both paths lead to one file that exists.
-pub fn is_same(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// The folder that holds `path`; `.` for a bare name.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// The suffix of `path` in lower case, without the dot.
-pub fn suffix(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The files below `folder`, the nearest first. Hidden folders are passed over.
-pub fn below(folder: &Path) -> Vec<PathBuf> {
-    if folder.starts_with(BUILT_IN) {
-        let all = ASSETS.iter().map(|(name, _)| Path::new(BUILT_IN).join(name));
-        return all.filter(|path| path.starts_with(folder)).collect();
-    }
-    let visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(limits::SEARCH_DEPTH);
-    let entries = walk.into_iter().filter_entry(visible).take(limits::SEARCH_ENTRIES).flatten();
-    let mut found: Vec<_> =
-        entries.filter(|entry| entry.file_type().is_file()).map(|entry| (entry.depth(), entry.into_path())).collect();
-    found.sort();
-    found.into_iter().map(|(_, path)| path).collect()
-}
-
-/// The folders directly in `folder`.
-pub fn folders_in(folder: &Path) -> Vec<PathBuf> {
-    if !folder.starts_with(BUILT_IN) {
-        return fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| path.is_dir())
-            .collect();
-    }
-    let parents = below(folder).into_iter().filter_map(|file| Some(file.parent()?.to_owned()));
-    let mut found: Vec<_> = parents.filter(|parent| parent.parent() == Some(folder)).collect();
-    found.dedup();
-    found
-}
 
 fn too_large(path: &Path, limit: u64) -> Error {
     Error::content(path, format!("the file is larger than the limit of {} MB", limit >> 20))
 }
 
-fn read_at_most(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
-    if let Some(bytes) = embedded(path) {
-        return Ok(bytes.into());
+fn cannot_read(path: &Path, limit: u64, source: io::Error) -> Error {
+    match source.kind() {
+        io::ErrorKind::FileTooLarge => too_large(path, limit),
+        _ => Error::Read { path: path.to_owned(), source },
     }
-    let failed = |source| Error::Read { path: path.to_owned(), source };
-    let file = fs::File::open(path).map_err(failed)?;
-    super::note_input(path);
-    let size = file.metadata().map_err(failed)?.len();
-    if size > limit {
-        return Err(too_large(path, limit));
-    }
-    // A pipe or a device reports no size, so the read is bounded too.
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
-    if bytes.len() as u64 > limit { Err(too_large(path, limit)) } else { Ok(bytes.into()) }
 }
 
-/// The bytes of a file.
+fn read_at_most(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
+    note_input(path);
+    Volume::of(path).read(path, limit).map_err(|source| cannot_read(path, limit, source))
+}
+
+/// Opens a file of which only a part is wanted, such as its header. This does not make it an input.
+pub fn open(path: &Path) -> Result<Box<dyn OpenFile>> {
+    let limit = limits::FILE_BYTES;
+    Volume::of(path).open(path, limit).map_err(|source| cannot_read(path, limit, source))
+}
+
+/// The bytes of an ordinary file that the program may have written itself. This does not make it an input.
+pub fn read_own(path: &Path) -> Option<Vec<u8>> {
+    // Opening a pipe would wait for its writer.
+    if !exists(path) {
+        return None;
+    }
+    Volume::of(path).read(path, limits::FILE_BYTES).ok().map(Cow::into_owned)
+}
+
+/// When the file at `path` was last written. Only files on the disk have such a time.
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// The bytes of a file, which from now on counts as an input.
 pub fn read(path: &Path) -> Result<Cow<'static, [u8]>> {
     read_at_most(path, limits::FILE_BYTES)
 }

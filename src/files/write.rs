@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::folder_of;
 use super::signals::Delay;
+use super::{folder_of, is_stream};
 use crate::{Error, Result};
 
 /// Several files that are all written in full before the first takes its name.
@@ -120,11 +120,6 @@ fn named_once_filled(folder: &Path, fill: Fill) -> io::Result<TempPath> {
     Ok(tempfile::Builder::new().prefix(".multitex").make_in(folder, link)?.into_temp_path())
 }
 
-/// Whether `path` is a device or a pipe, such as /dev/stdout, which takes bytes and must not be replaced.
-pub(super) fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
 /// Finds out, without leaving a trace, whether files can be made in `folder`, which need not exist yet.
 pub(super) fn check_folder(folder: &Path) -> Result<()> {
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
@@ -150,6 +145,11 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut batch = Batch::default();
     batch.add(path, bytes)?;
     batch.commit()
+}
+
+/// Deletes the file at `path`.
+pub fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).map_err(cannot_write(path))
 }
 
 /// Writes `STEM-1.SUFFIX`, or the next number that is free, and returns its path.

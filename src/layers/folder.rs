@@ -1,7 +1,6 @@
 //! Decides which files are layers. No photo is left out unless its twin stands in for it.
 
 use std::collections::HashSet;
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -49,8 +48,8 @@ fn begins_as_photo(path: &Path) -> bool {
     use ImageFormat::{Avif, Gif, Jpeg, OpenExr, Png, Tiff, WebP};
     let mut start = [0; 16];
     // Opening a pipe would wait for its writer.
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+    files::exists(path)
+        && files::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
         && matches!(image::guess_format(&start), Ok(Jpeg | Png | Tiff | WebP | Gif | OpenExr | Avif))
 }
 
@@ -67,7 +66,7 @@ pub fn some_of(paths: &[impl AsRef<Path>]) -> String {
 pub fn images_in(inputs: &[PathBuf], output: Option<&Path>, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>> {
     let mut photos = Vec::new();
     for input in inputs {
-        if input.metadata().map_err(|source| Error::Read { path: input.clone(), source })?.is_dir() {
+        if files::entry(input).map_err(|source| Error::Read { path: input.clone(), source })? == files::Entry::Folder {
             photos.extend(photos_in_folder(input, output, diagnostics)?);
         } else {
             // A file that is named is meant as a layer, whatever it is called.
@@ -98,9 +97,8 @@ fn photos_in_folder(
     let failed = |source| Error::Read { path: folder.to_owned(), source };
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut photos = Vec::new();
-    for entry in std::fs::read_dir(folder).map_err(failed)? {
-        let path = entry.map_err(failed)?.path();
-        if !name(&path).starts_with('.') && !path.is_dir() {
+    for path in files::list(folder).map_err(failed)? {
+        if !name(&path).starts_with('.') && !files::is_folder(&path) {
             let kind = kind_of(&path);
             photos.push((path, kind));
         }

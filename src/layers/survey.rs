@@ -37,7 +37,7 @@ pub struct Survey<'a>(Vec<Entry<'a>>);
 impl<'a> Survey<'a> {
     /// Fails at the first image whose header is bad. A pipe is passed over, since it can be read only once.
     pub fn of(paths: &[&'a Path]) -> Result<Self> {
-        let files = paths.par_iter().filter(|path| path.is_file() || !path.exists());
+        let files = paths.par_iter().filter(|path| crate::files::exists(path) || crate::files::is_absent(path));
         let entries: Vec<_> = files.map(|path| Entry::read(path)).collect();
         entries.into_iter().collect::<Result<_>>().map(Self)
     }

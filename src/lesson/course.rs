@@ -67,7 +67,7 @@ impl Entry {
 /// The name of the lesson whose `lesson.toml` is at `path`: its folder's.
 pub fn name_of(path: &Path) -> String {
     let folder = files::folder_of(path);
-    folder.canonicalize().as_deref().unwrap_or(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    files::identity(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The `lesson.toml` that `input` stands for: itself, the one beside it or in that folder, or a built-in lesson's.
@@ -80,13 +80,14 @@ pub fn locate(input: &Path) -> Option<PathBuf> {
         return Some(input.to_owned());
     }
     let built_in = || Path::new(COURSE).join(input.to_string_lossy().to_lowercase()).join(FILE);
-    [input.join(FILE), built_in()].into_iter().find(|path| files::exists(path)).filter(|_| !input.is_file())
+    [input.join(FILE), built_in()].into_iter().find(|path| files::exists(path)).filter(|_| !files::exists(input))
 }
 
 /// The page, the scene and the script beside the `lesson.toml` at `path`. Any may be missing, but not misspelt.
 pub fn parts(path: &Path) -> Result<[PathBuf; 3]> {
-    let found = files::folder_of(path).read_dir().into_iter().flatten().flatten();
-    let mut others: Vec<_> = found.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let found = files::list(files::folder_of(path)).unwrap_or_default();
+    let mut others: Vec<_> =
+        found.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())).collect();
     others.retain(|name| name != FILE && !PARTS.contains(&name.as_str()));
     for part in PARTS.iter().filter(|part| !files::exists(&path.with_file_name(part))) {
         if let Some(slip) = crate::base::diagnostic::nearest(
@@ -129,7 +130,7 @@ pub fn list(folder: &Path) -> (Vec<Entry>, Vec<Error>) {
 /// The lessons that PageUp and PageDown move through from the document at `path`: those beside a
 /// lesson, or else the built-in ones. With them, the index of its own.
 pub fn around(path: &Path) -> (Vec<Entry>, Option<usize>) {
-    let own = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let own = files::identity(path);
     let folder = if locate(path).is_some() { files::folder_of(files::folder_of(&own)) } else { Path::new(COURSE) };
     let entries = list(folder).0;
     let index = entries.iter().position(|entry| entry.path == own);

@@ -34,7 +34,7 @@ impl Watched {
         files.extend(document.options.script.clone());
         files.extend(document.script.iter().flat_map(|script| script.files.clone()));
         files.extend(document.lesson.iter().flat_map(|lesson| lesson.files.clone()));
-        files.retain(|path| !path.starts_with(files::BUILT_IN));
+        files.retain(|path| files::is_on_disk(path));
         Self { files, albums: Vec::new(), trail: document.library.finder().trail().clone() }
     }
 }

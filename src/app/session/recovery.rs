@@ -3,7 +3,6 @@
 //! Each window has a folder of its own, with the edits and a file that it holds locked. The system frees the lock
 //! however the program ends, so edits beside a free lock are those of a window that is gone.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Action, Question, Session};
 use crate::document::edits::Edit;
 use crate::document::{Document, Options};
+use crate::files::LockedFolder;
 use crate::files::finder::Finder;
 use crate::formats::ogre::{self, Script};
 use crate::lesson::course;
@@ -19,7 +19,6 @@ use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
 const RECORD: &str = "edits.json";
-const LOCK: &str = "lock";
 
 /// The file of unsaved edits.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,38 +37,13 @@ struct Versions {
     edited: String,
 }
 
-/// The folder of one window's edits, which no other window takes while this exists.
-struct Claim {
-    folder: PathBuf,
-    lock: File,
-}
-
-impl Claim {
-    fn take(folder: PathBuf) -> std::io::Result<Self> {
-        let lock = File::create(folder.join(LOCK))?;
-        lock.try_lock()?;
-        Ok(Self { folder, lock })
-    }
-
-    fn delete(self) {
-        // Windows cannot delete a file that is open.
-        drop(self.lock);
-        fs::remove_dir_all(self.folder).ok();
-    }
-}
-
 /// The unsaved edits of this window on the disk, and those that are on offer to it.
 pub struct Recovery {
     /// Where the windows' folders are.
     root: PathBuf,
-    own: Option<Claim>,
+    own: Option<LockedFolder>,
     written: Option<Record>,
-    offered: Option<(Claim, Record)>,
-}
-
-/// One spelling for a path, whatever the current folder is.
-fn lasting(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    offered: Option<(LockedFolder, Record)>,
 }
 
 fn parse(text: &str) -> Option<Material> {
@@ -85,9 +59,9 @@ impl Record {
         };
         Self {
             version: VERSION,
-            document: lasting(&document.path),
-            script: document.options.script.as_deref().map(lasting),
-            resources: document.options.resources.iter().map(|folder| lasting(folder)).collect(),
+            document: files::identity(&document.path),
+            script: document.options.script.as_deref().map(files::identity),
+            resources: document.options.resources.iter().map(|folder| files::identity(folder)).collect(),
             materials: edits.map(versions).collect(),
         }
     }
@@ -118,10 +92,10 @@ impl Recovery {
     }
 
     /// The edits that windows have left behind. Those of a later version of the format are left alone.
-    fn orphans(&self) -> Vec<(Claim, Record)> {
+    fn orphans(&self) -> Vec<(LockedFolder, Record)> {
         let read = |folder: PathBuf| {
-            let record: Record = serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()?;
-            let claim = Claim::take(folder).ok()?;
+            let record: Record = serde_json::from_slice(&files::read_own(&folder.join(RECORD))?).ok()?;
+            let claim = LockedFolder::take(folder).ok()?;
             (record.version == VERSION).then_some((claim, record))
         };
         files::folders_in(&self.root).into_iter().filter_map(read).collect()
@@ -133,16 +107,12 @@ impl Recovery {
         }
         let claim = match self.own.take() {
             Some(claim) => claim,
-            None => self.new_claim().map_err(|source| Error::Write { path: self.root.clone(), source })?,
+            None => LockedFolder::create(&self.root, "window-")
+                .map_err(|source| Error::Write { path: self.root.clone(), source })?,
         };
-        let path = self.own.insert(claim).folder.join(RECORD);
+        let path = self.own.insert(claim).path().join(RECORD);
         let json = serde_json::to_vec_pretty(&record).map_err(|cause| Error::content(&path, cause))?;
         files::write(&path, &json)
-    }
-
-    fn new_claim(&self) -> std::io::Result<Claim> {
-        fs::create_dir_all(&self.root)?;
-        Claim::take(tempfile::Builder::new().prefix("window-").tempdir_in(&self.root)?.keep())
     }
 
     fn clear(&mut self) {
@@ -156,7 +126,7 @@ impl Recovery {
 impl Session {
     /// From now on, keeps unsaved edits with `recovery`. Offers those that an earlier run has left.
     pub fn recover_with(&mut self, recovery: Recovery) {
-        let document = lasting(&self.viewer.document.path);
+        let document = files::identity(&self.viewer.document.path);
         let orphans = recovery.orphans().into_iter().map(|(_, record)| record);
         let elsewhere: Vec<_> =
             orphans.filter(|record| record.document != document && files::exists(&record.document)).collect();
@@ -170,7 +140,7 @@ impl Session {
     /// Asks about edits that an earlier run has left for the document that is open.
     pub(super) fn offer_kept_edits(&mut self) {
         let Some(recovery) = &mut self.recovery else { return };
-        let document = lasting(&self.viewer.document.path);
+        let document = files::identity(&self.viewer.document.path);
         recovery.offered = None;
         recovery.offered = recovery.orphans().into_iter().find(|(_, record)| record.document == document);
         let Some(edits) = recovery.offered.as_ref().and_then(|(_, record)| record.edits()) else { return };
@@ -192,7 +162,7 @@ impl Session {
         let edits = record.edits().unwrap_or_default();
         let document = &self.viewer.document;
         let options = Options {
-            script: record.script.filter(|script| script.exists()).or(document.options.script.clone()),
+            script: record.script.filter(|script| files::exists(script)).or(document.options.script.clone()),
             resources: [&document.options.resources[..], &record.resources].concat(),
             material: document.previewed.and(edits.first()).map(|edit| edit.edited.name.clone()),
             ..document.options.clone()

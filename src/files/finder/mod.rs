@@ -5,6 +5,7 @@
 //! machine, or one whose folders were flattened, is guessed from its file name. A file in a folder of another name
 //! is never taken, and neither is one of several that fit equally well.
 
+mod choice;
 mod name;
 mod outcome;
 #[cfg(test)]
@@ -20,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use self::name::{Name, Origin, folded_name};
-use crate::files;
+use crate::files::{self, is_built_in};
 
 /// Paths by their folded file names.
 type Index = HashMap<String, Vec<PathBuf>>;
@@ -44,7 +45,7 @@ impl Indexes {
     }
 }
 
-/// Searches the folders around one file. Clones share what was read from the disk.
+/// Searches the folders around one file. Clones share the listings of folders.
 #[derive(Clone, Default)]
 pub struct Finder {
     roots: Vec<PathBuf>,
@@ -68,7 +69,7 @@ impl Finder {
         let folder = files::folder_of(file);
         let parent = if folder.file_name().is_some() { files::folder_of(folder).to_owned() } else { folder.join("..") };
         let siblings = ["textures", "Textures", "TEXTURES"].map(|name| parent.join(name));
-        let sibling = siblings.iter().find(|path| path.is_dir()).unwrap_or(&siblings[0]);
+        let sibling = siblings.iter().find(|path| files::is_folder(path)).unwrap_or(&siblings[0]);
         let mut roots = vec![folder.to_owned(), sibling.clone()];
         roots.extend_from_slice(&self.resources);
         Self { roots, ..self.clone() }
@@ -87,7 +88,7 @@ impl Finder {
         Self { trail: trail.clone(), ..self }
     }
 
-    /// Where it and its clones have looked.
+    /// The places where this finder and its clones have looked.
     pub(crate) fn trail(&self) -> &Trail {
         &self.trail
     }
@@ -105,7 +106,8 @@ impl Finder {
     /// The file that `name` stands for.
     pub fn search(&self, name: &str) -> Result<Found, Missing> {
         let name = Name::parse(name, &self.roots);
-        if name.path.starts_with(files::BUILT_IN) {
+        // A path such as `<built-in>/a.png` is complete, though it looks relative.
+        if Path::new(&name.path).is_relative() && !files::is_on_disk(name.path.as_ref()) {
             let path = PathBuf::from(&name.path);
             return if files::exists(&path) { Ok(name.found(path, Match::AtPath)) } else { Err(name.missing(vec![])) };
         }
@@ -133,8 +135,8 @@ impl Finder {
         let parsed = Name::parse(name, &self.roots);
         if let Some(root) = self.roots.first() {
             let exact = root.join(&parsed.path);
-            let spellings = if exact.exists() { vec![exact] } else { self.spellings(root, &parsed) };
-            if spellings.iter().any(|path| path.is_dir()) {
+            let spellings = if files::is_absent(&exact) { self.spellings(root, &parsed) } else { vec![exact] };
+            if spellings.iter().any(|path| files::is_folder(path)) {
                 return parsed.choose(spellings, Match::AtPath);
             }
         }
@@ -146,36 +148,60 @@ impl Finder {
         if files::exists(path) {
             return Some(path.to_owned());
         }
-        self.entries.named(files::folder_of(path), &folded_name(path), entries).into_iter().find(|path| path.is_file())
+        self.entries
+            .named(files::folder_of(path), &folded_name(path), entries)
+            .into_iter()
+            .find(|path| files::exists(path))
     }
 
-    /// Of the files that lie deeper in a root than the name says, only those count for which `counts` is true.
-    fn resolve(&self, name: &Name, counts: fn(&Path, &Path) -> bool) -> Result<Found, Missing> {
+    /// Tries the three ways of the module's description in turn. A file that is not at its path must be `eligible`.
+    fn resolve(&self, name: &Name, eligible: Eligible) -> Result<Found, Missing> {
         // A lesson's own files come before the built-in ones, however deep in its folder they lie.
         let is_fallback = |root: &PathBuf| is_built_in(root) && self.resources.contains(root);
         for roots in self.roots.chunk_by(|a, b| is_fallback(a) == is_fallback(b)) {
-            if let Some(path) = roots.iter().map(|root| root.join(&name.path)).find(|path| files::exists(path)) {
-                return Ok(name.found(path, Match::AtPath));
-            }
-            for root in roots {
-                let mut spellings = self.spellings(root, name);
-                spellings.retain(|path| path.is_file());
-                if !spellings.is_empty() {
-                    return name.choose(spellings, Match::AtPath);
-                }
-            }
-            for root in roots.iter().filter(|_| name.origin == Origin::Inside) {
-                let mut below = self.namesakes(root, name);
-                below.retain(|path| name.shared_folders(path) == name.folders.len() && counts(root, path));
-                if !below.is_empty() {
-                    return name.choose(below, Match::Below);
-                }
+            if let Some(outcome) = self.at_path(roots, name).or_else(|| self.deeper(roots, name, eligible)) {
+                return outcome;
             }
         }
+        self.guess(name, eligible)
+    }
+
+    /// Reads the name as a path from each of `roots`: first as it is spelt, and then in any letter case.
+    fn at_path(&self, roots: &[PathBuf], name: &Name) -> Option<Result<Found, Missing>> {
+        if let Some(path) = roots.iter().map(|root| root.join(&name.path)).find(|path| files::exists(path)) {
+            return Some(Ok(name.found(path, Match::AtPath)));
+        }
+        for root in roots {
+            let mut spellings = self.spellings(root, name);
+            spellings.retain(|path| files::exists(path));
+            if !spellings.is_empty() {
+                return Some(name.choose(spellings, Match::AtPath));
+            }
+        }
+        None
+    }
+
+    /// Reads the name as the end of a path below one of `roots`.
+    fn deeper(&self, roots: &[PathBuf], name: &Name, eligible: Eligible) -> Option<Result<Found, Missing>> {
+        if name.origin != Origin::Inside {
+            return None;
+        }
+        for root in roots {
+            let mut below = self.namesakes(root, name);
+            below.retain(|path| name.shared_folders(path) == name.folders.len() && eligible(root, path));
+            if !below.is_empty() {
+                return Some(name.choose(below, Match::Below));
+            }
+        }
+        None
+    }
+
+    /// Takes the file of the same file name that shares the most folders with the name, if it may have moved there.
+    fn guess(&self, name: &Name, eligible: Eligible) -> Result<Found, Missing> {
         let mut candidates = Vec::new();
         for root in self.roots.iter().filter(|root| !is_built_in(root)) {
             let mut namesakes = self.namesakes(root, name);
-            namesakes.retain(|path| counts(root, path));
+            namesakes.retain(|path| eligible(root, path));
             candidates.extend_from_slice(&namesakes);
             let most = namesakes.iter().map(|path| name.shared_folders(path)).max();
             namesakes.retain(|path| Some(name.shared_folders(path)) == most);
@@ -204,12 +230,12 @@ impl Finder {
     }
 }
 
-fn is_built_in(path: &Path) -> bool {
-    path.starts_with(files::BUILT_IN)
-}
+/// Tells whether the file at the second path, below the root at the first, may be taken.
+type Eligible = fn(&Path, &Path) -> bool;
 
+/// The files and folders directly in `folder`, sorted.
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths = files::list(folder).unwrap_or_default();
     paths.sort();
     paths
 }

@@ -1,11 +1,9 @@
 //! A file's name as a script or a model has it, and how well a path answers to it.
 
-use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Found, Match, Missing};
 use crate::files;
 
 /// `name` in the form in which names are compared: in lower case, and with the accents composed that macOS stores apart.
@@ -13,6 +11,7 @@ pub fn fold(name: &str) -> String {
     name.to_lowercase().nfc().collect()
 }
 
+/// The last part of `path`, folded.
 pub fn folded_name(path: &Path) -> String {
     fold(&path.file_name().unwrap_or_default().to_string_lossy())
 }
@@ -34,8 +33,9 @@ pub enum Origin {
     Elsewhere,
 }
 
+/// A name, taken apart for comparing with paths.
 pub struct Name<'a> {
-    written: &'a str,
+    pub written: &'a str,
     /// The name with forward slashes.
     pub path: String,
     pub origin: Origin,
@@ -52,7 +52,7 @@ impl<'a> Name<'a> {
     pub fn parse(written: &'a str, roots: &[PathBuf]) -> Self {
         let path = written.strip_prefix("file://").unwrap_or(written).replace('\\', "/");
         let is_absolute = path.starts_with('/') || path.starts_with("~/") || path.contains(":/");
-        let inside = |root: &PathBuf| Path::new(&path).strip_prefix(std::path::absolute(root).ok()?).ok()?.to_str();
+        let inside = |root: &PathBuf| Path::new(&path).strip_prefix(files::absolute(root)).ok()?.to_str();
         let relative = if is_absolute { roots.iter().find_map(inside) } else { Some(path.as_str()) };
         let mut steps_up = 0;
         let mut folders = Vec::new();
@@ -60,7 +60,9 @@ impl<'a> Name<'a> {
             match part {
                 "" | "." => {}
                 ".." if folders.is_empty() => steps_up += 1,
-                ".." => drop(folders.pop()),
+                ".." => {
+                    folders.pop();
+                }
                 _ => folders.push(fold(part)),
             }
         }
@@ -75,7 +77,7 @@ impl<'a> Name<'a> {
 
     /// How many of its folders, counted from the file upwards, `path` has too.
     pub fn shared_folders(&self, path: &Path) -> usize {
-        let folders = folders_of(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+        let folders = folders_of(&files::absolute(path));
         self.folders.iter().rev().zip(folders.iter().rev()).take_while(|(own, other)| own == other).count()
     }
 
@@ -95,45 +97,6 @@ impl<'a> Name<'a> {
     }
 
     fn has_its_folder(&self, root: &Path) -> bool {
-        files::folder_of(&root.join(&self.path)).is_dir()
+        files::is_folder(files::folder_of(&root.join(&self.path)))
     }
-
-    /// The one among `paths` that is meant. There must be at least one.
-    pub fn choose(&self, mut paths: Vec<PathBuf>, how: Match) -> Result<Found, Missing> {
-        if paths.iter().any(|path| self.is_spelt_like(path)) {
-            paths.retain(|path| self.is_spelt_like(path));
-        }
-        if paths[1..].iter().all(|other| are_copies(&paths[0], other)) {
-            Ok(self.found(paths.swap_remove(0), how))
-        } else {
-            Err(Missing { is_ambiguous: true, ..self.missing(paths) })
-        }
-    }
-
-    pub fn found(&self, mut path: PathBuf, how: Match) -> Found {
-        // Where the file system ignores case, only the canonical path tells how the file is spelt.
-        if !path.is_symlink()
-            && let Some(stored) = path.canonicalize().ok().as_deref().and_then(Path::file_name)
-            && fold(&stored.to_string_lossy()) == self.file
-        {
-            path.set_file_name(stored);
-        }
-        Found { wrong_case: !self.is_spelt_like(&path), name: self.written.into(), how, path }
-    }
-
-    pub fn missing(&self, mut candidates: Vec<PathBuf>) -> Missing {
-        // Folders that are searched may lie inside one another.
-        let mut seen = HashSet::new();
-        candidates.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-        Missing { name: self.written.into(), candidates, is_ambiguous: false }
-    }
-
-    fn is_spelt_like(&self, path: &Path) -> bool {
-        path.file_name() == Path::new(&self.path).file_name()
-    }
-}
-
-fn are_copies(a: &Path, b: &Path) -> bool {
-    let size = |path: &Path| path.metadata().map(|metadata| metadata.len()).ok();
-    size(a) == size(b) && files::read(a).is_ok_and(|a| files::read(b).is_ok_and(|b| a == b))
 }

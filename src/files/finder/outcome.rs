@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::name::Name;
+use super::name::{Name, folded_name};
 use crate::base::diagnostic::Diagnostic;
+use crate::files;
 
 /// The most candidates that a message lists.
 const LISTED: usize = 5;
@@ -36,20 +37,22 @@ pub struct Found {
 impl Found {
     /// A name that leads to this file from any folder.
     pub(crate) fn full_path(&self) -> String {
-        let absolute = std::path::absolute(&self.path).ok().filter(|_| !super::is_built_in(&self.path));
-        absolute.as_ref().unwrap_or(&self.path).to_string_lossy().into_owned()
+        files::absolute(&self.path).to_string_lossy().into_owned()
     }
 
     /// The warning for a name in the wrong letter case.
     pub fn case_warning(&self) -> Option<Diagnostic> {
-        let name = self.path.file_name().filter(|_| self.wrong_case)?.display();
+        if !self.wrong_case {
+            return None;
+        }
+        let name = self.path.file_name()?.display();
         let warning = Diagnostic::warning("letter-case", format!("the file is named `{name}`"));
         Some(warning.help("where letter case matters, as on Linux, Ogre will not find it"))
     }
 
     /// The warning for a script's name, if the file is a guess.
     pub fn guess_warning(&self) -> Option<Diagnostic> {
-        self.path_warning().filter(|_| self.how == Match::Guess)
+        if self.how == Match::Guess { self.path_warning() } else { None }
     }
 
     /// The warning for a name in a model or a layer file, if the file is not at that path.
@@ -66,8 +69,10 @@ impl Found {
         if self.how != Match::Guess || self.path != other.path {
             return false;
         }
-        let [own, others] = [self, other].map(|found| Name::parse(&found.name, &[]).folders.pop());
-        let is_in_own_folder = self.path.parent().map(super::folded_name) == own;
+        let last_folder = |found: &Self| Name::parse(&found.name, &[]).folders.pop();
+        let own = last_folder(self);
+        let others = last_folder(other);
+        let is_in_own_folder = self.path.parent().map(folded_name) == own;
         !is_in_own_folder && own.zip(others).is_some_and(|(own, others)| own != others)
     }
 }
@@ -90,7 +95,7 @@ impl Missing {
     }
 }
 
-/// A clause that begins with the name.
+/// The text is a clause that begins with the name.
 impl fmt::Display for Missing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let listed: Vec<_> = self.candidates.iter().take(LISTED).map(|path| path.display().to_string()).collect();

@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::is_built_in;
+use crate::files::is_on_disk;
 
+/// A record of the places on the disk that a finder has looked at.
+///
 /// Clones share one record. It only grows, so it also holds what a failed reload looked for.
 #[derive(Clone, Default)]
 pub struct Trail(Arc<Mutex<Places>>);
 
+/// What a trail holds.
 #[derive(Default)]
 pub struct Places {
     /// The paths that were tried, whether or not a file was there.
@@ -30,11 +33,11 @@ impl Trail {
     }
 
     pub(super) fn note_files(&self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.places().files.extend(paths.into_iter().filter(|path| !is_built_in(path)));
+        self.places().files.extend(paths.into_iter().filter(|path| is_on_disk(path)));
     }
 
     pub(super) fn note_searched(&self, folders: &[PathBuf]) {
-        self.places().searched.extend(folders.iter().filter(|folder| !is_built_in(folder)).cloned());
+        self.places().searched.extend(folders.iter().filter(|folder| is_on_disk(folder)).cloned());
     }
 }
 

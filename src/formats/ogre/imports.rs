@@ -24,7 +24,7 @@ impl Imported {
     /// Reads all that `nodes`, the top level of the file `path`, import.
     pub fn by(path: &Path, nodes: &[Node], finder: &Finder, faults: &mut Vec<Diagnostic>) -> Self {
         let imported = Self { blocks: Vec::new(), variables: HashMap::new(), files: vec![path.to_owned()] };
-        let blocks_of = HashMap::from([(identity(path), 0..0)]);
+        let blocks_of = HashMap::from([(files::identity(path), 0..0)]);
         let mut reader = Reader { imported, blocks_of, finder, faults };
         reader.follow(nodes, 0);
         let mut imported = reader.imported;
@@ -78,10 +78,6 @@ fn sampler_refs(node: &Node, names: &mut HashSet<String>) {
     }
 }
 
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 struct Reader<'a> {
     imported: Imported,
     /// Where each file's blocks are in `imported.blocks`.
@@ -112,7 +108,7 @@ impl Reader<'_> {
         let finder =
             if depth == 0 { self.finder.clone() } else { self.finder.starting_at(&import.word.place.file.path) };
         let (wanted, path) = locate(import, &finder, self.faults)?;
-        let file = identity(&path);
+        let file = files::identity(&path);
         if !self.blocks_of.contains_key(&file) {
             // The entry comes first, so that files which import each other are read once.
             self.blocks_of.insert(file.clone(), 0..0);

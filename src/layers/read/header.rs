@@ -1,7 +1,6 @@
 //! What an image file says about itself before its pixels.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek};
+use std::io::{BufRead, Seek};
 use std::path::Path;
 
 use image::codecs::gif::GifDecoder;
@@ -40,8 +39,7 @@ pub struct Header {
 impl Header {
     /// Reads only as much of the file as it needs.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(|source| Error::Read { path: path.to_owned(), source })?;
-        Self::read(BufReader::new(file), &files::suffix(path)).map_err(|fault| Error::content(path, fault))
+        Self::read(files::open(path)?, &files::suffix(path)).map_err(|fault| Error::content(path, fault))
     }
 
     /// Tells the format by content, and then by `suffix`.
