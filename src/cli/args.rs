@@ -177,7 +177,7 @@ impl Drawing {
 
     /// A warning for each option that was given and does not change the picture of `document`.
     pub fn unused_options(&self, document: &Document) -> Vec<Diagnostic> {
-        let is_script = document.previewed.is_some();
+        let is_script = document.previewed().is_some();
         let options = [
             ("--material", self.material.is_some() && !is_script, "a .material script"),
             ("--shape", self.shape != Shape::Quad && !is_script, "a .material script"),

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Verdict {
 
 fn figures(drawing: &Drawing) -> Verdict {
     let Offscreen { mut viewer, target, view, .. } = drawing.offscreen()?;
-    if viewer.document.lesson.is_none() {
+    if viewer.document.lesson().is_none() {
         return Err(Error::Request("only a lesson has figures".into()));
     }
     // The first frame also compiles.
@@ -67,7 +67,7 @@ fn material(drawing: &Drawing, form: Form) -> Verdict {
     let (document, request) = (drawing.open()?, drawing.request());
     let names = || document.bound.iter().map(|bound| bound.material.name.as_str());
     let is_wanted = |name: &str| drawing.material.as_ref().map_or(!name.is_empty(), |wanted| wanted == name);
-    let Some(index) = document.previewed.or_else(|| names().position(is_wanted)) else {
+    let Some(index) = document.previewed().or_else(|| names().position(is_wanted)) else {
         let wanted = drawing.material.as_deref().unwrap_or_default();
         let hint = diagnostic::hint(wanted, &names().filter(|name| !name.is_empty()).collect::<Vec<_>>());
         return Err(Error::content(&document.path, format!("its meshes use no material `{wanted}`{hint}")));

@@ -28,10 +28,8 @@ pub fn run(args: &Args) -> Verdict {
         note_named_images(document, &args.output);
     }
     let mut names = Vec::new();
-    if let Some(script) = &document.script
-        && document.previewed.is_some()
-    {
-        names.extend(script.definitions.iter().map(|definition| definition.material.name.clone()));
+    if let Some(preview) = document.preview() {
+        names.extend(preview.script.definitions.iter().map(|definition| definition.material.name.clone()));
     }
     let chosen = args.drawing.material.as_deref();
     let mut findings = args.drawing.unused_options(document);
@@ -106,7 +104,7 @@ fn draw(offscreen: &mut Offscreen, findings: &mut Vec<Diagnostic>) -> Result<Vec
 fn note_named_images(document: &Document, output: &Path) {
     let library = &document.library;
     let mut names: HashSet<_> = document.scene.image_files.iter().cloned().collect();
-    let definitions = || document.script.iter().flat_map(|script| &script.definitions);
+    let definitions = || document.script().into_iter().flat_map(|script| &script.definitions);
     for texture in definitions().flat_map(|definition| &definition.textures) {
         names.extend(library.parts(std::slice::from_ref(&texture.name), texture.kind));
     }
@@ -116,7 +114,7 @@ fn note_named_images(document: &Document, output: &Path) {
         }
     }
     let file_name = output.file_name().unwrap_or_default().to_string_lossy();
-    if document.lesson.as_ref().is_some_and(|lesson| mentions(lesson, &file_name)) {
+    if document.lesson().is_some_and(|lesson| mentions(lesson, &file_name)) {
         names.insert(file_name.into_owned());
     }
     for name in names {

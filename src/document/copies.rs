@@ -23,11 +23,11 @@ pub struct Copies<'a> {
 }
 
 impl<'a> Copies<'a> {
-    pub fn new(document: &'a Document, script: &'a Path) -> Self {
+    pub fn new(document: &'a Document, script: &'a Path, is_own: bool) -> Self {
         Self {
             document,
             script,
-            is_own: document.is_own_script(script),
+            is_own,
             folder: format!("{}-textures", script.file_stem().unwrap_or_default().display()),
             names: HashMap::new(),
             taken: HashSet::new(),
@@ -56,13 +56,13 @@ impl<'a> Copies<'a> {
     fn needs_new_name(&self, name: &str) -> bool {
         let library = &self.document.library;
         // A lesson makes some textures anew each time.
-        if name.starts_with(STAND_IN) || self.document.lesson.is_some() && library.is_provided(name) {
+        if name.starts_with(STAND_IN) || self.document.lesson().is_some() && library.is_provided(name) {
             return false;
         }
         if !self.is_own {
             return true;
         }
-        let mut definitions = self.document.script.iter().flat_map(|script| &script.definitions);
+        let mut definitions = self.document.script().into_iter().flat_map(|script| &script.definitions);
         let is_written = definitions.any(|definition| definition.textures.iter().any(|texture| texture.name == name));
         let is_portable = Path::new(name).is_relative() && !name.starts_with(files::BUILT_IN);
         let is_found = is_portable && library.finder().find(name).is_some();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::document::Document;
+use super::{Content, Document};
 use crate::formats::ogre;
 use crate::model::material::Material;
 
@@ -147,5 +147,40 @@ impl Edits {
             document.bind();
         }
         has_changed
+    }
+}
+
+impl Document {
+    /// Whether this material may be edited. The room around a previewed material is no part of its script.
+    pub fn is_editable(&self, index: usize) -> bool {
+        self.previewed().is_none_or(|previewed| previewed == index)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.materials.iter().position(|material| material.name == name)
+    }
+
+    /// The index of the material `name`. A preview turns to it, if it shows another.
+    fn bring_into_view(&mut self, name: &str) -> Option<usize> {
+        let Content::Preview(preview) = &self.content else { return self.position(name) };
+        let index = preview.material;
+        if self.materials[index].name != name {
+            self.choose(preview.script.position(name)?);
+        }
+        Some(index)
+    }
+
+    /// The material `name` as a file has it, provided that no edit lies over it.
+    pub(super) fn in_file(&self, name: &str) -> Option<&Material> {
+        match &self.content {
+            Content::Preview(preview) => preview.script.material(name),
+            Content::Model { .. } => Some(&self.materials[self.position(name)?]),
+            // What a lesson's template gives does not count, since it changes with the lesson's controls.
+            Content::Lesson { .. } => {
+                let index = self.position(name)?;
+                let file = &self.origin(index)?.place.file.path;
+                (Some(file) == self.options.script.as_ref()).then_some(&self.materials[index])
+            }
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! A document on a context: what the window and every drawing command work with.
+//! Draws a document with a GL context. The window and every command that draws work through this.
 
 use std::rc::Rc;
 
+use super::{Content, Document};
 use crate::Result;
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::base::driver::{Driver, Flavour};
-use crate::document::Document;
 use crate::lesson::offscreen::Studio;
 use crate::lesson::{Moment, figures};
 use crate::model::material::StageSet;
@@ -41,17 +41,34 @@ impl Request {
 
     /// The nearest settings that `driver` can follow, and the error if the backend is another.
     pub fn settle(&self, driver: &Driver) -> (Settings, Option<Diagnostic>) {
-        let backend =
-            self.backend.filter(|&backend| driver.units(backend).is_some()).unwrap_or(driver.default_backend());
-        let fault = self.backend.filter(|&wanted| wanted != backend).map(|wanted| {
-            let need = if wanted == Backend::Fixed { "a compatibility context" } else { "OpenGL 3.3 or OpenGL ES 3.0" };
-            Diagnostic::error("no-backend", format!("the {wanted} backend needs {need}"))
-                .help(format!("the {backend} backend draws instead"))
-        });
+        let mut backend = driver.default_backend();
+        let mut fault = None;
+        match self.backend {
+            Some(wanted) if driver.units(wanted).is_some() => backend = wanted,
+            Some(wanted) => {
+                let need = match wanted {
+                    Backend::Fixed => "a compatibility context",
+                    Backend::Shader => "OpenGL 3.3 or OpenGL ES 3.0",
+                };
+                let error = Diagnostic::error("no-backend", format!("the {wanted} backend needs {need}"));
+                fault = Some(error.help(format!("the {backend} backend draws instead")));
+            }
+            None => {}
+        }
         (Settings { backend, units: self.units, off: self.off, focus: None }, fault)
     }
 }
 
+/// Everything that a picture depends on. A picture is stale when its stamp is not the present one.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stamp {
+    pub view: View,
+    pub size: [u32; 2],
+    /// The viewer's count of changes to its document and its settings.
+    pub revision: u64,
+}
+
+/// A document, with its vertices, textures and programs on a context.
 pub struct Viewer {
     pub document: Document,
     /// Call [`Self::refresh`] after a change.
@@ -64,6 +81,7 @@ pub struct Viewer {
     is_inspected: bool,
     /// How the context differs from the one that was asked for.
     context_faults: Vec<Diagnostic>,
+    revision: u64,
 }
 
 impl Viewer {
@@ -86,6 +104,7 @@ impl Viewer {
             request,
             is_inspected: false,
             context_faults,
+            revision: 0,
         };
         viewer.refresh();
         Ok(viewer)
@@ -110,23 +129,34 @@ impl Viewer {
     /// Follows a change of the settings or of the document's bound materials.
     pub fn refresh(&mut self) {
         self.prepared = self.prepare(&self.settings.clone());
+        self.revise();
     }
 
-    /// What `camera` sees. A lesson is staged for that, unless it would stay the same; the answer says which.
+    /// Makes all pictures stale.
+    pub fn revise(&mut self) {
+        self.revision += 1;
+    }
+
+    /// The stamp of a picture that would be drawn now.
+    pub fn stamp(&self, view: View, size: [u32; 2]) -> Stamp {
+        Stamp { view, size, revision: self.revision }
+    }
+
+    /// What `camera` sees. A lesson is assembled for that, unless it would stay the same; the answer says which.
     pub fn look(&mut self, camera: &Camera, size: [u32; 2], time: f32) -> Result<(View, bool)> {
         let moment = Moment {
             view: self.document.view(camera, size, time),
             size,
             settings: Settings { focus: None, ..self.settings },
         };
-        if let Some(lesson) = &mut self.document.lesson {
-            lesson.follow_edits(&self.document.materials);
-        }
-        if self.document.lesson.as_ref().is_none_or(|lesson| lesson.holds_at(&moment)) {
+        let Content::Lesson { lesson, .. } = &mut self.document.content else { return Ok((moment.view, false)) };
+        lesson.follow_edits(&self.document.materials);
+        if lesson.holds_at(&moment) {
             return Ok((moment.view, false));
         }
-        let staged =
-            self.document.stage(&moment, Some(&mut Studio { renderer: &mut self.renderer, settings: moment.settings }));
+        let staged = self
+            .document
+            .assemble(&moment, Some(&mut Studio { renderer: &mut self.renderer, settings: moment.settings }));
         self.renderer.set_mesh(&self.document.scene.mesh)?;
         self.refresh();
         staged.map(|()| (self.document.view(camera, size, time), true))
@@ -142,7 +172,7 @@ impl Viewer {
             let named = figures::OF_A_FRAME.iter().zip(&values);
             named.fold(text.clone(), |text, (name, value)| text.replace(&format!("[frame.{name}]"), value))
         };
-        self.document.lesson.iter().flat_map(|lesson| &lesson.rows).map(|row| row.each_ref().map(fill)).collect()
+        self.document.lesson().into_iter().flat_map(|lesson| &lesson.rows).map(|row| row.each_ref().map(fill)).collect()
     }
 
     /// The document made ready under other settings.
@@ -150,7 +180,9 @@ impl Viewer {
         let mut recipes = Recipe::for_all(&self.document.bound, &self.document.scene, settings, self.driver());
         if self.takes_short_cuts() {
             for recipe in &mut recipes {
-                recipe.folded(settings, self.driver()).into_iter().for_each(|folded| *recipe = folded);
+                if let Some(folded) = recipe.folded(settings, self.driver()) {
+                    *recipe = folded;
+                }
             }
         }
         self.renderer.prepare(recipes)
@@ -163,28 +195,40 @@ impl Viewer {
 
     /// The most passes of a material that is drawn folded.
     pub fn folded_passes(&self) -> Option<usize> {
-        let counts =
-            self.document.bound.iter().zip(&self.prepared.recipes).filter(|(_, recipe)| recipe.faults.is_empty());
-        let counts = counts.map(|(bound, recipe)| (bound.material.passes.len(), recipe.plans.len()));
-        counts
-            .filter(|(written, drawn)| written > drawn && self.settings.focus.is_none())
-            .map(|(written, _)| written)
-            .max()
+        if self.settings.focus.is_some() {
+            return None;
+        }
+        let mut most = None;
+        for (bound, recipe) in self.document.bound.iter().zip(&self.prepared.recipes) {
+            let written = bound.material.passes.len();
+            if recipe.faults.is_empty() && recipe.plans.len() < written {
+                most = most.max(Some(written));
+            }
+        }
+        most
     }
 
     /// Sets whether a material is being looked into. Tells whether that changes what is drawn.
     pub fn set_inspected(&mut self, is_inspected: bool) -> bool {
-        let changes = std::mem::replace(&mut self.is_inspected, is_inspected) != is_inspected;
-        if changes && self.document.bound.iter().any(|bound| bound.material.passes.len() > 1) {
-            self.refresh();
+        if self.is_inspected == is_inspected {
+            return false;
         }
-        changes
+        self.is_inspected = is_inspected;
+        // Only materials of several passes can have been folded.
+        if self.document.bound.iter().any(|bound| bound.material.passes.len() > 1) {
+            self.refresh();
+        } else {
+            self.revise();
+        }
+        true
     }
 
-    /// The pixels that hidden triangles are looked for in, if they are.
+    /// The grid of pixels for occlusion culling, if `target` gets that.
     pub fn grid(&self, target: &Target) -> Option<Grid> {
-        let grid = target.grid().filter(|_| !self.request.no_occlusion)?;
-        Some(Grid { finds_magnified: self.takes_short_cuts(), ..grid })
+        if self.request.no_occlusion {
+            return None;
+        }
+        Some(Grid { finds_magnified: self.takes_short_cuts(), ..target.grid()? })
     }
 
     pub fn draw(&mut self, view: &View, target: &Target) -> Result<Counts> {
@@ -196,7 +240,8 @@ impl Viewer {
 
     /// Draws to the end, and tells how many milliseconds that took.
     pub fn draw_timed(&mut self, view: &View, target: &Target) -> Result<(Counts, f32)> {
-        let (start, counts) = (std::time::Instant::now(), self.draw(view, target)?);
+        let start = std::time::Instant::now();
+        let counts = self.draw(view, target)?;
         self.gl().finish();
         Ok((counts, start.elapsed().as_secs_f32() * 1000.0))
     }
@@ -215,35 +260,37 @@ impl Viewer {
         let mut found = [self.context_faults.clone(), self.document.diagnostics()].concat();
         for (index, recipe) in self.prepared.recipes.iter().enumerate() {
             let faults = recipe.faults.iter().cloned();
-            match self.document.definition(index) {
-                Some(definition) => found.extend(faults.map(|fault| definition.locate(fault))),
+            match self.document.origin(index) {
+                Some(origin) => found.extend(faults.map(|fault| origin.locate(fault))),
                 None => found.extend(faults),
             }
         }
-        let units = self.settings.units_on(self.driver());
-        let is_split = |recipe: &&Recipe| {
-            recipe.steps() > recipe.plans.len() && recipe.material.passes.iter().any(|pass| pass.stages.len() > units)
-        };
-        if let Some(most) = self.prepared.recipes.iter().filter(is_split).map(Recipe::steps).max() {
-            let message = format!(
-                "with {units} texture unit{} a pass, the same picture takes up to {most} passes",
-                if units == 1 { "" } else { "s" }
-            );
-            found.push(Diagnostic::note("multipass", message));
+        found.extend(self.note_of_splits());
+        let present: StageSet =
+            self.document.bound.iter().flat_map(|bound| bound.material.numbers()).flatten().collect();
+        for number in 0..StageSet::LAST {
+            if self.settings.off.contains(number) && !present.contains(number) {
+                found.push(Diagnostic::note("no-stage", format!("there is no stage {number} to switch off")));
+            }
         }
-        let stages = self.document.bound.iter().flat_map(|bound| bound.material.numbers()).flatten();
-        let present: StageSet = stages.collect();
-        let absent =
-            (0..StageSet::LAST).filter(|&number| self.settings.off.contains(number) && !present.contains(number));
-        found.extend(
-            absent.map(|number| Diagnostic::note("no-stage", format!("there is no stage {number} to switch off"))),
-        );
         if self.document.scene.submission.immediate && self.settings.backend == Backend::Shader {
             let note = Diagnostic::note("no-backend", "shaders take their vertices from arrays only");
             found.push(note.help("the fixed backend has glBegin: press B, or add --backend fixed"));
         }
         diagnostic::tidy(&mut found);
         found
+    }
+
+    /// The note that passes are split, if some have more stages than there are units.
+    fn note_of_splits(&self) -> Option<Diagnostic> {
+        let units = self.settings.units_on(self.driver());
+        let is_split = |recipe: &&Recipe| {
+            recipe.steps() > recipe.plans.len() && recipe.material.passes.iter().any(|pass| pass.stages.len() > units)
+        };
+        let most = self.prepared.recipes.iter().filter(is_split).map(Recipe::steps).max()?;
+        let plural = if units == 1 { "" } else { "s" };
+        let message = format!("with {units} texture unit{plural} a pass, the same picture takes up to {most} passes");
+        Some(Diagnostic::note("multipass", message))
     }
 }
 

@@ -30,10 +30,7 @@ pub struct Watched {
 
 impl Watched {
     pub fn of(document: &Document) -> Self {
-        let mut files = vec![document.path.clone(), document.path.with_extension("material")];
-        files.extend(document.options.script.clone());
-        files.extend(document.script.iter().flat_map(|script| script.files.clone()));
-        files.extend(document.lesson.iter().flat_map(|lesson| lesson.files.clone()));
+        let mut files = document.files();
         files.retain(|path| files::is_on_disk(path));
         Self { files, albums: Vec::new(), trail: document.library.finder().trail().clone() }
     }

@@ -17,7 +17,6 @@ use crate::Result;
 use crate::app::panels::{self, Panels};
 use crate::app::session::{self, Action, Recovery, Session};
 use crate::base::threads;
-use crate::document::ROOM;
 use crate::document::viewer::Viewer;
 
 pub struct Shown {
@@ -215,12 +214,7 @@ impl Shown {
             return;
         }
         let document = &self.session.viewer.document;
-        let name = document.path.file_name().filter(|_| document.path.as_os_str() != ROOM);
-        let name = document
-            .lesson
-            .as_ref()
-            .map(|lesson| lesson.about.title.as_str().into())
-            .or(name.map(|name| name.to_string_lossy()));
+        let name = document.title();
         self.session.notice = self.shell.follow(name.as_deref(), Watched::of(document)).or(self.session.notice.take());
     }
 }

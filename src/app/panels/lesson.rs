@@ -3,7 +3,7 @@
 use egui::{Grid, RichText, Ui};
 
 use super::{ACCENT, markdown, overlay, widgets};
-use crate::app::session::{Action, Session};
+use crate::app::session::{Action, Course, Session};
 use crate::lesson::Lesson;
 use crate::lesson::controls::{Control, Value};
 
@@ -13,9 +13,11 @@ pub fn menu(ui: &mut Ui, title: RichText, session: &Session, actions: &mut Vec<A
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         egui::ScrollArea::vertical().min_scrolled_height(440.0).show(ui, |ui| {
             actions.extend(ui.button("The room").clicked().then(|| Action::Open(crate::document::ROOM.into())));
-            for (index, entry) in session.course.0.iter().enumerate() {
-                let row = ui
-                    .selectable_label(session.course.1 == Some(index), format!("{}. {}", index + 1, entry.about.title));
+            for (index, entry) in session.course.entries.iter().enumerate() {
+                let row = ui.selectable_label(
+                    session.course.open == Some(index),
+                    format!("{}. {}", index + 1, entry.about.title),
+                );
                 actions.extend(
                     row.on_hover_text(&entry.about.summary).clicked().then(|| Action::Open(entry.path.clone())),
                 );
@@ -27,7 +29,7 @@ pub fn menu(ui: &mut Ui, title: RichText, session: &Session, actions: &mut Vec<A
 pub fn show(ui: &mut Ui, session: &Session, lesson: &Lesson, actions: &mut Vec<Action>) {
     ui.add_space(6.0);
     ui.horizontal(|ui| {
-        let (entries, own) = &session.course;
+        let Course { entries, open: own } = &session.course;
         let title = own.map_or("Lessons".into(), |own| format!("Lesson {} of {}", own + 1, entries.len()));
         menu(ui, title.into(), session, actions);
         for (label, key, step) in [("Back", "PageUp", -1), ("Next", "PageDown", 1)] {

@@ -6,11 +6,12 @@ use super::{ACCENT, BAD};
 use crate::app::session::{Action, Session};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::keyword::Keyword;
+use crate::document::Preview;
 use crate::model::scene::shapes::Shape;
 
 pub fn show(ui: &mut Ui, session: &Session, search: &mut String, actions: &mut Vec<Action>) {
     let document = &session.viewer.document;
-    let (Some(script), Some(previewed)) = (&document.script, document.previewed) else { return };
+    let Some(Preview { script, definition: shown, .. }) = document.preview() else { return };
     ui.add_space(6.0);
     ui.add(
         egui::Label::new(
@@ -52,11 +53,8 @@ pub fn show(ui: &mut Ui, session: &Session, search: &mut String, actions: &mut V
                         (false, Some(_)) => name.color(ACCENT).italics(),
                         (false, None) => name,
                     };
-                    actions.extend(
-                        ui.selectable_label(document.definitions[previewed] == Some(index), name)
-                            .clicked()
-                            .then_some(Action::Choose(index)),
-                    );
+                    actions
+                        .extend(ui.selectable_label(*shown == index, name).clicked().then_some(Action::Choose(index)));
                 }
             });
         },

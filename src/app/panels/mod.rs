@@ -95,13 +95,13 @@ fn shortcut(ui: &mut Ui, session: &Session) -> Option<Action> {
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Frame {
         let mut actions = Vec::from_iter(shortcut(ui, session));
-        if session.viewer.document.previewed.is_some() {
+        if session.viewer.document.previewed().is_some() {
             egui::Panel::left("materials")
                 .default_size(210.0)
                 .size_range(140.0..=420.0)
                 .show(ui, |ui| materials::show(ui, session, &mut self.search, &mut actions));
         }
-        if let Some(lesson) = &session.viewer.document.lesson {
+        if let Some(lesson) = session.viewer.document.lesson() {
             let panel = egui::Panel::left("lesson").default_size(366.0).size_range(280.0..=800.0);
             panel.show(ui, |ui| lesson::show(ui, session, lesson, &mut actions));
         }

@@ -48,11 +48,11 @@ fn floating(context: &Context, id: &str, area: Rect, anchor: Align2, contents: i
 
 pub fn show(context: &Context, area: Rect, session: &Session, panels: &mut Panels, actions: &mut Vec<Action>) {
     // A lesson has all this in its own panel.
-    if session.viewer.document.lesson.is_none() {
+    if session.viewer.document.lesson().is_none() {
         floating(context, "stages", area, Align2::LEFT_TOP, |ui| {
             switches(ui, session, actions);
             ui.add_space(2.0);
-            ui.weak(match (panels.is_captured, session.viewer.document.is_stage(), session.is_flying) {
+            ui.weak(match (panels.is_captured, session.viewer.document.is_on_turntable(), session.is_flying) {
                 (true, ..) => "Esc lets the pointer go",
                 (_, true, _) => "Drag to turn, scroll to zoom",
                 (.., true) => "Arrows fly, dragging looks",
@@ -99,7 +99,7 @@ fn stages(ui: &mut Ui, session: &Session, settings: &mut Settings) {
     let document = &session.viewer.document;
     let mut stages = BTreeMap::new();
     for (number, stage) in document
-        .previewed
+        .previewed()
         .iter()
         .map(|&index| &document.bound[index])
         .chain(&document.bound)

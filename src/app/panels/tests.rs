@@ -230,8 +230,8 @@ fn the_probe_agrees_with_gl_at_random_pixels() {
         let count = session
             .viewer
             .document
-            .previewed
-            .map_or(4, |_| session.viewer.document.script.as_ref().unwrap().definitions.len());
+            .previewed()
+            .map_or(4, |_| session.viewer.document.script().unwrap().definitions.len());
         for turn in 0..count {
             session.apply(Action::Choose(turn));
             session.apply(Action::Look(glam::Vec2::X * 90.0));

@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, area: Rect, session: &Session, panels: &mut Panels, act
     let size = [(end.x - corner.x).max(1.0) as u32, (end.y - corner.y).max(1.0) as u32];
     let response = ui.interact(area, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
     if response.drag_delta() != egui::Vec2::ZERO {
-        let speed = DEGREES_A_POINT * if session.viewer.document.is_stage() { 2.5 } else { 1.0 };
+        let speed = DEGREES_A_POINT * if session.viewer.document.is_on_turntable() { 2.5 } else { 1.0 };
         actions.push(Action::Look(Vec2::new(response.drag_delta().x, response.drag_delta().y) * -speed));
     }
     let wheel = ui.input(|input| input.smooth_scroll_delta.y);

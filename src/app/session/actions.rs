@@ -1,14 +1,12 @@
-//! What keys and widgets can ask of a session, and the doing of it.
+//! The actions that keys and widgets can ask of a session, and what each one does.
 
 use std::path::PathBuf;
 
 use glam::Vec2;
 
-use super::{Selection, Session};
-use crate::base::diagnostic::{Diagnostic, SourceFile};
-use crate::document::edits;
-use crate::document::{Document, Options};
-use crate::formats::gl_calls;
+use super::Session;
+use crate::base::diagnostic::Diagnostic;
+use crate::document::edits::Edits;
 use crate::inspect::compare::{Comparison, Pairing};
 use crate::lesson::controls;
 use crate::model::material::Material;
@@ -22,7 +20,7 @@ pub enum Action {
     Settings(Settings),
     /// Turn the camera by so many degrees, to the left and upwards.
     Look(Vec2),
-    /// On a stage, move nearer by this factor.
+    /// At the turntable, move nearer by this factor.
     Zoom(f32),
     ResetView,
     ToggleFlying,
@@ -65,12 +63,6 @@ pub enum Action {
 impl Session {
     /// Carries `action` out, or asks first if something could be lost.
     pub fn apply(&mut self, action: Action) {
-        if let Action::Turn(step) = action {
-            if let Some(path) = self.neighbour(step) {
-                self.apply(Action::Open(path));
-            }
-            return;
-        }
         // A question about a conflict shows the file as it was, so a reload must ask it anew.
         if matches!(action, Action::Reload(_)) && self.edits.conflict().is_some() {
             self.question = None;
@@ -85,8 +77,8 @@ impl Session {
     }
 
     fn perform(&mut self, action: Action) {
-        self.is_stale |= !matches!(action, Action::Select(_) | Action::Screenshot);
         if let Err(error) = self.try_perform(action) {
+            self.notice = None;
             self.failure = vec![Diagnostic::error("failed", error.to_string())];
         }
     }
@@ -100,77 +92,41 @@ impl Session {
             Action::Look(turn) => self.look(turn),
             Action::Zoom(factor) => self.zoom(factor),
             Action::ResetView => self.camera = self.start,
-            Action::ToggleFlying => self.is_flying ^= true,
-            Action::TogglePlaying => self.is_playing ^= true,
-            Action::Screenshot => {
-                let Some(picture) = &self.picture else { return Ok(()) };
-                let png = files::marked(&files::png(&picture.picture()), files::Maker::Window);
-                self.notice = Some(format!("Saved {}", files::write_numbered("multitex", "png", &png)?.display()));
+            Action::ToggleFlying => self.is_flying = !self.is_flying,
+            Action::TogglePlaying => self.is_playing = !self.is_playing,
+            Action::Screenshot => self.take_screenshot()?,
+            Action::Open(path) => self.open(&path)?,
+            Action::Turn(offset) => {
+                if let Some(path) = self.neighbour(offset) {
+                    self.apply(Action::Open(path));
+                }
             }
-            Action::Open(path) => {
-                let options =
-                    Options { resources: self.viewer.document.options.resources.clone(), ..Options::default() };
-                let library = self.viewer.document.library.built_in();
-                let document = Document::open(&path, options, Some((&library, &[])))?;
-                (self.edits, self.time) = (edits::Edits::default(), 0.0);
-                self.show(document, true)?;
-                self.keep_unsaved_edits();
-                self.offer_kept_edits();
-            }
-            Action::Turn(_) => {}
-            Action::Control(index, value) => {
-                let lesson = self.viewer.document.lesson.as_mut();
-                lesson
-                    .and_then(|lesson| lesson.controls.get_mut(index))
-                    .into_iter()
-                    .for_each(|own| own.value = value.clone());
-                self.walker = None;
-            }
+            Action::Control(index, value) => self.set_control(index, value),
             Action::Reload(changed) => self.reload(changed)?,
             Action::Choose(definition) => {
                 self.viewer.document.choose(definition);
                 self.edits.restore(&mut self.viewer.document);
                 self.refresh();
             }
-            Action::Shape(shape) => {
-                let Document { path, options, library, .. } = &self.viewer.document;
-                self.show(
-                    Document::open(path, Options { shape, ..options.clone() }, Some((library, &self.changed)))?,
-                    true,
-                )?;
+            Action::Shape(shape) => self.change_shape(shape)?,
+            Action::Select(pixel) => self.select(pixel)?,
+            Action::Edit { material, continues } => {
+                self.edit(|edits, document| edits.set(document, *material, continues))
             }
-            Action::Select(pixel) => {
-                self.set_inspected(true);
-                let Some(picture) = &self.picture else { return Ok(()) };
-                let view = self.view(picture.size);
-                self.selection = Selection::at(&mut self.viewer, &view, picture, pixel)?.or(self.selection.take());
-            }
-            Action::Edit { material, continues } => self.edit(*material, continues),
-            Action::ResetMaterial => {
-                let selected = self.selected().map(|index| &self.viewer.document.materials[index]);
-                if let Some(edit) = selected.and_then(|material| self.edits.of(&material.name)) {
-                    self.edit(edit.in_file.clone(), false);
-                }
-            }
-            Action::Undo => {
-                self.edits.undo(&mut self.viewer.document);
-                self.follow_edit();
-            }
-            Action::Redo => {
-                self.edits.redo(&mut self.viewer.document);
-                self.follow_edit();
-            }
-            Action::Settle(material) => {
-                self.edits.settle(&mut self.viewer.document, *material);
-                self.refresh();
-            }
+            Action::Undo => self.edit(Edits::undo),
+            Action::Redo => self.edit(Edits::redo),
+            Action::ResetMaterial => self.reset_material(),
+            Action::Settle(material) => self.edit(|edits, document| edits.settle(document, *material)),
             Action::Import(text) => self.import(text),
             Action::Save(path) => self.save(&path)?,
             Action::RestoreKeptEdits => self.restore_kept_edits()?,
             Action::DiscardKeptEdits => self.discard_kept_edits(),
-            Action::Compare(pairing) => self.comparison = pairing.map(Comparison::new),
+            Action::Compare(pairing) => {
+                self.comparison = pairing.map(Comparison::new);
+                self.viewer.revise();
+            }
             Action::Quit => {
-                self.edits = edits::Edits::default();
+                self.edits = Edits::default();
                 self.keep_unsaved_edits();
                 self.has_quit = true;
             }
@@ -184,35 +140,19 @@ impl Session {
         Ok(())
     }
 
-    fn edit(&mut self, material: Material, continues: bool) {
-        self.edits.set(&mut self.viewer.document, material, continues);
-        self.follow_edit();
+    fn take_screenshot(&mut self) -> Result<()> {
+        let Some(picture) = &self.picture else { return Ok(()) };
+        let png = files::marked(&files::png(&picture.picture()), files::Maker::Window);
+        self.notice = Some(format!("Saved {}", files::write_numbered("multitex", "png", &png)?.display()));
+        Ok(())
     }
 
-    fn follow_edit(&mut self) {
-        self.notice = None;
-        self.refresh();
-    }
-
-    fn import(&mut self, text: String) {
-        let imported = gl_calls::read(&SourceFile::new("pasted".as_ref(), text), self.viewer.document.library.finder());
-        self.import_findings = imported.diagnostics;
-        let (Some(mut material), Some(index)) = (imported.material, self.selected()) else { return };
-        if !self.viewer.document.is_editable(index) {
-            self.notice = Some(super::NOT_EDITABLE.into());
-            return;
+    fn set_control(&mut self, index: usize, value: controls::Value) {
+        if let Some(control) = self.viewer.document.lesson_mut().and_then(|lesson| lesson.controls.get_mut(index)) {
+            control.value = value;
+            // The control may move what can be walked into.
+            self.walker = None;
+            self.viewer.revise();
         }
-        let old = &self.viewer.document.materials[index];
-        // Programs switch the depth test and culling on once, far from the calls that get pasted.
-        for (pass, old) in material
-            .passes
-            .iter_mut()
-            .filter(|pass| !pass.raster.depth.test)
-            .filter_map(|pass| Some((pass, old.passes.first()?)))
-        {
-            (pass.raster.depth.test, pass.raster.depth.compare, pass.raster.cull) =
-                (old.raster.depth.test, old.raster.depth.compare, pass.raster.cull.or(old.raster.cull));
-        }
-        self.edit(Material { name: old.name.clone(), ..material }, false);
     }
 }

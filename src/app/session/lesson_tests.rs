@@ -24,7 +24,7 @@ fn in_every_lesson_the_probe_agrees_with_gl_and_each_control_can_go_to_its_ends(
             // Each blended pass rounds once more.
             assert!(probe.difference() <= 4, "{name:?}: {probe:#?}");
         }
-        let controls = session.viewer.document.lesson.as_ref().unwrap().controls.clone();
+        let controls = session.viewer.document.lesson().unwrap().controls.clone();
         let mut changes = 0;
         for (index, control) in controls.iter().enumerate() {
             let values = match &control.value {

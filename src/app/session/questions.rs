@@ -1,7 +1,8 @@
 //! What the user is asked before something could be lost.
 
-use super::{Action, Session, save};
+use super::{Action, Session};
 use crate::document::merge::merge;
+use crate::document::save;
 
 /// A question, and the action that each of its answers stands for.
 pub struct Question {
@@ -25,7 +26,7 @@ impl Session {
                 Some(Question::to_confirm(text.into(), "Discard edits", action))
             }
             Action::Save(path) if path.exists() && !document.is_own_script(path) => {
-                let materials = save::materials_for_another_script(document, &self.edits);
+                let materials = save::materials(document, &self.edits, path);
                 let names: Vec<_> = materials.iter().take(5).map(|material| material.name.as_str()).collect();
                 let more = if materials.len() > names.len() { ", ..." } else { "" };
                 let text = format!(

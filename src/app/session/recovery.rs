@@ -164,7 +164,7 @@ impl Session {
         let options = Options {
             script: record.script.filter(|script| files::exists(script)).or(document.options.script.clone()),
             resources: [&document.options.resources[..], &record.resources].concat(),
-            material: document.previewed.and(edits.first()).map(|edit| edit.edited.name.clone()),
+            material: document.previewed().and(edits.first()).map(|edit| edit.edited.name.clone()),
             ..document.options.clone()
         };
         let path = document.path.clone();

@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
 use tempfile::TempDir;
 
 use super::*;
+use crate::document::Options;
 use crate::model::material::{Combiner, Env, Function, Source, Stage};
 
 const WALL: &str = "// A header that must stay.\r
@@ -147,7 +149,8 @@ fn two_materials_of_one_name_are_edited_and_saved_apart() {
     assert!(edited.pixels().any(|pixel| pixel[2] > 100 && pixel[0] == 0), "the second one is still blue");
     // A script that has just the shared name defines both.
     fs::write(&script, "material Paint { technique { pass { } } }").unwrap();
-    assert_eq!(open(Some(&script)).viewer.document.definitions, [Some(0); 2]);
+    let document = open(Some(&script)).viewer.document;
+    assert!(document.origin(0).is_some() && document.materials[0].passes == document.materials[1].passes);
 }
 
 #[test]

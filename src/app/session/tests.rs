@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::document::ROOM;
+use crate::document::{Options, ROOM};
 
 const SIZE: [u32; 2] = [96, 72];
 
@@ -15,7 +15,8 @@ fn after(session: &mut Session, action: Action) -> image::RgbImage {
 
 #[test]
 fn a_broken_file_leaves_the_last_picture_and_is_named() {
-    let (mut session, folder) = (Session::headless(ROOM.as_ref(), Options::default()), tempfile::tempdir().unwrap());
+    let mut session = Session::headless(ROOM.as_ref(), Options::default());
+    let folder = tempfile::tempdir().unwrap();
     let room = after(&mut session, Action::ResetView);
     for name in ["a.gltf", "a.glb", "a.obj", "a.material", "lesson.toml", "a.png"] {
         std::fs::write(folder.path().join(name), "{ f 1 2").unwrap();
@@ -37,10 +38,12 @@ fn soak(test: &str, rounds: usize, reloads: usize) {
         let ran = alone.args([test, "--nocapture"]).env("ALONE", "1").env("MALLOC_ARENA_MAX", "1").output().unwrap();
         let said = String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
         println!("{said}");
-        return assert!(said.contains("1 passed"));
+        assert!(said.contains("1 passed"));
+        return;
     }
-    let (mut session, folder, mut counts) =
-        (Session::headless(ROOM.as_ref(), Options::default()), tempfile::tempdir().unwrap(), Vec::new());
+    let mut session = Session::headless(ROOM.as_ref(), Options::default());
+    let folder = tempfile::tempdir().unwrap();
+    let mut counts = Vec::new();
     let files = ["a.material", "a.png"].map(|name| folder.path().join(name));
     let save = |turn: usize| {
         let unit = format!("texture a.png\ncolour_op {}", ["add", "modulate", "replace"][turn % 3]);
@@ -66,8 +69,9 @@ fn soak(test: &str, rounds: usize, reloads: usize) {
     println!("GL objects and megabytes after each round: {counts:?}");
     // The first round fills the caches. One texture left behind by each reload would come to 240 MB, and
     // the allocator alone varies by 40.
-    let ((objects, megabytes), last) = (counts[1], counts[rounds - 1]);
-    assert!(objects[0] > 0 && last.0 == objects && last.1 < megabytes + 100);
+    let (objects, megabytes) = counts[1];
+    let (last_objects, last_megabytes) = counts[rounds - 1];
+    assert!(objects[0] > 0 && last_objects == objects && last_megabytes < megabytes + 100);
 }
 
 #[test]

@@ -70,13 +70,6 @@ impl Definition {
         let routines = self.routines.iter().map(|(file, place)| (file, place));
         textures.chain(routines).find(|(file, _)| *file == name).map_or(&self.place, |(_, place)| place)
     }
-
-    /// Points a fault in drawing it at the `gl_lookup` whose file the fault names, or else at the material.
-    pub fn locate(&self, fault: Diagnostic) -> Diagnostic {
-        let named = self.routines.iter().filter(|(file, _)| fault.message.contains(file));
-        let place = named.max_by_key(|(file, _)| file.len()).map_or(&self.place, |(_, place)| place);
-        fault.at(place)
-    }
 }
 
 /// A script that has been read.

@@ -23,7 +23,7 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
         // A lesson's script is a template, and some of its textures are made for it.
         let lesson = Document::open(path, Options { resources: finder.roots().to_vec(), ..Options::default() }, None)?;
         let findings = lesson.diagnostics();
-        return Ok((lesson.script.expect("a lesson that is staged has a script"), findings));
+        return Ok((lesson.script().expect("a lesson that is assembled has a script").clone(), findings));
     }
     let finder = finder.around(path);
     let script = Script::read(path, &finder)?;

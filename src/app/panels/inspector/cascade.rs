@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, session: &Session, material: usize, inspector: &mut Ins
         .surfaces
         .get(material)
         .and_then(|surface| surface.lightmap.as_ref())
-        .filter(|_| document.definitions[material].is_none());
+        .filter(|_| document.origin(material).is_none());
     lightmap.into_iter().for_each(|lightmap| {
         drop(ui.weak(format!("The lightmap comes from {}, on UV set {}.", lightmap.slot, lightmap.lookup.coords.set)))
     });
