@@ -33,7 +33,7 @@ thread_local! {
 pub fn read(reader: &str, bytes: &[u8]) {
     PLACE.with(|(folder, library)| {
         let written = |name: &str| {
-            std::fs::write(folder.path().join(name), bytes).unwrap();
+            files::write(&folder.path().join(name), bytes).unwrap();
             folder.path().join(name)
         };
         let open = |path: &Path| {
