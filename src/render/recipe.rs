@@ -1,4 +1,4 @@
-//! From a material and the user's settings to the plans that draw it, or to a stand-in and the reason.
+//! Works out how a material is drawn under the user's settings: by its own plans, or else by a stand-in, with the reason.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::driver::Driver;
 use crate::formats::images::Bound;
 use crate::model::material::{
-    Combiner, Format, Generation, Lookup, Material, Mode, Pass, Raster, Source, Stage, StageSet, TexGen,
+    Combiner, Env, Format, Generation, Lookup, Material, Mode, Pass, Raster, Source, Stage, StageSet, TexGen,
 };
 use crate::model::scene::Scene;
 use crate::model::texture::Image;
@@ -18,18 +18,18 @@ use crate::pipeline::plan::{self, Backend, Limits, Plan, Refusal};
 /// A way to look at one stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Focus {
-    /// Its texture and nothing else.
+    /// Shows its texture and nothing else.
     Alone(u8),
-    /// The result so far.
+    /// Shows the result up to and including it.
     UpTo(u8),
 }
 
 /// The user's choices of how to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// A backend that the driver offers.
+    /// The driver must offer this backend.
     pub backend: Backend,
-    /// Use at most this many units, if the driver has more.
+    /// A pass uses at most this many units, if the driver has more.
     pub units: Option<usize>,
     /// The stages that are switched off.
     pub off: StageSet,
@@ -38,160 +38,188 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Everything on, with all units.
+    /// Returns the settings with all stages on, and with all units.
     pub fn new(backend: Backend) -> Self {
         Self { backend, units: None, off: StageSet::default(), focus: None }
     }
 
-    /// The units that a pass may use on `driver`.
+    /// Returns the number of units that a pass may use on `driver`.
     pub fn units_on(&self, driver: &Driver) -> usize {
         driver.units(self.backend).unwrap_or(0).min(self.units.unwrap_or(usize::MAX))
     }
 }
 
-/// How one material is drawn.
+/// A recipe says how one material is drawn: on which backend, with which images and in which steps.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     /// The backend that draws it, which is not always the one asked for.
     pub backend: Backend,
     /// The material as it is drawn: with stages switched off, or a placeholder.
     pub material: Material,
-    /// Its images, by pass, stage and frame.
+    /// The images are indexed by pass, stage and frame.
     pub images: Vec<Vec<Vec<Arc<Image>>>>,
-    /// One for each pass. A pass that writes nothing has no steps.
+    /// Each pass has a plan. A pass that writes nothing has no steps.
     pub plans: Vec<Plan>,
-    /// Why it is not drawn as it was asked for.
+    /// These say why it is not drawn as it was asked for.
     pub faults: Vec<Diagnostic>,
 }
 
-/// A material that nobody takes for the real one. It needs no UVs.
+/// Returns a material that nobody takes for the real one. It generates its coordinates, and so needs no UVs.
 pub fn placeholder(name: &str) -> Bound {
+    let s = TexGen::ObjectLinear(Vec4::new(1.0, 0.0, 0.6, 0.0));
+    let t = TexGen::ObjectLinear(Vec4::new(0.0, 1.0, 0.8, 0.0));
     let mut lookup = Lookup::named("placeholder");
-    let planes =
-        [Vec4::new(1.0, 0.0, 0.6, 0.0), Vec4::new(0.0, 1.0, 0.8, 0.0)].map(|plane| Some(TexGen::ObjectLinear(plane)));
-    (lookup.coords.generation, lookup.texture.format) =
-        (Generation::Axes([planes[0], planes[1], None, None]), Some(Format::Rgb));
+    lookup.coords.generation = Generation::Axes([Some(s), Some(t), None, None]);
+    lookup.texture.format = Some(Format::Rgb);
     let stage = Stage { name: "placeholder".into(), number: Some(StageSet::LAST), ..Stage::new(lookup, Mode::Replace) };
     let pass = Pass { raster: Raster { cull: None, ..Raster::default() }, ..Pass::of([stage]) };
     Bound { material: Material::single(name, pass), images: vec![vec![vec![Image::placeholder()]]], faults: Vec::new() }
 }
 
-/// Stage `number` of `bound` as a material of its own; grey if there is no such stage.
-fn alone(bound: &Bound, number: u8) -> Bound {
+fn is_placeholder(material: &Material) -> bool {
+    material.stages().any(|(number, _)| number == StageSet::LAST)
+}
+
+/// Returns stage `number` of `bound` as a material of its own. That is grey if there is no such stage.
+fn stage_alone(bound: &Bound, number: u8) -> Bound {
     let cull = bound.material.passes.first().and_then(|pass| pass.raster.cull);
-    let mut pass =
-        Pass { colour: Some(Vec4::splat(0.25)), raster: Raster { cull, ..Raster::default() }, ..Pass::default() };
+    let raster = Raster { cull, ..Raster::default() };
+    let mut pass = Pass { colour: Some(Vec4::splat(0.25)), raster, ..Pass::default() };
+    let mut images = Vec::new();
     let mut stages = bound.material.stages().zip(bound.images.iter().flatten());
-    let found = stages.find(|((own, _), _)| *own == number).map(|((_, stage), images)| {
+    if let Some(((_, stage), frames)) = stages.find(|((own, _), _)| *own == number) {
         let source = if stage.lookup().is_some() { Source::Texture } else { Source::Constant };
         let mut copy = Combiner::copy(source);
         if stage.format() == Format::Alpha {
             copy.rgb.slots[0] = source.alpha();
         }
-        pass.stages.push(Stage {
-            number: Some(number),
-            env: crate::model::material::Env::from(copy).with_constant(stage.env.constant),
-            ..stage.clone()
-        });
-        images.clone()
-    });
-    Bound {
-        material: Material::single(&bound.material.name, pass),
-        images: vec![found.into_iter().collect()],
-        faults: Vec::new(),
+        let env = Env::from(copy).with_constant(stage.env.constant);
+        pass.stages.push(Stage { number: Some(number), env, ..stage.clone() });
+        images.push(frames.clone());
+    }
+    Bound { material: Material::single(&bound.material.name, pass), images: vec![images], faults: Vec::new() }
+}
+
+/// Returns `bound` with only the stages that `settings` let show.
+fn visible_part(bound: &Bound, settings: &Settings) -> Bound {
+    let off = match settings.focus {
+        Some(Focus::Alone(number)) if !is_placeholder(&bound.material) => return stage_alone(bound, number),
+        Some(Focus::UpTo(number)) => settings.off.union(StageSet::after(number)),
+        _ => settings.off,
+    };
+    Bound { material: bound.material.without(off), images: bound.images.clone(), faults: Vec::new() }
+}
+
+/// The reason why one pass of a material has no exact plan.
+struct RefusedPass {
+    index: usize,
+    refusal: Refusal,
+}
+
+impl RefusedPass {
+    fn diagnostic(&self, material: &Material, limits: Limits) -> Diagnostic {
+        let Self { index, refusal } = *self;
+        let place = if material.passes.len() > 1 { format!("in pass {}, ", index + 1) } else { String::new() };
+        let mut message = format!(
+            "`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}",
+            material.name, limits.backend, limits.units
+        );
+        if let Refusal::Routine { stage } = refusal
+            && let Some(lookup) = material.passes[index].stages[stage].lookup()
+            && let Some(routine) = &lookup.routine
+        {
+            message += &format!(" ({})", routine.file);
+        }
+        Diagnostic::error("no-plan", message)
     }
 }
 
-fn plans(material: &Material, limits: Limits) -> Result<Vec<Plan>, (usize, Refusal)> {
-    let plan = |(index, pass): (usize, &Pass)| {
-        let writes = pass.raster.colour_mask.contains(&true) || (pass.raster.depth.test && pass.raster.depth.write);
-        if writes {
-            plan::build(pass, Limits { is_overlay: index > 0, ..limits }).map_err(|refusal| (index, refusal))
+fn plan_passes(material: &Material, limits: Limits) -> Result<Vec<Plan>, RefusedPass> {
+    let mut plans = Vec::new();
+    for (index, pass) in material.passes.iter().enumerate() {
+        let writes_colour = pass.raster.colour_mask.contains(&true);
+        let writes_depth = pass.raster.depth.test && pass.raster.depth.write;
+        if writes_colour || writes_depth {
+            let limits = Limits { is_overlay: index > 0, ..limits };
+            plans.push(plan::build(pass, limits).map_err(|refusal| RefusedPass { index, refusal })?);
         } else {
-            Ok(Plan { steps: Vec::new(), isolate: false, inexact: None })
+            plans.push(Plan { steps: Vec::new(), isolate: false, inexact: None });
         }
-    };
-    material.passes.iter().enumerate().map(plan).collect()
+    }
+    Ok(plans)
+}
+
+/// Returns an error for each of `plans` that only comes near to its pass.
+fn inexact_faults(material: &Material, plans: &[Plan], limits: Limits) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    for (index, plan) in plans.iter().enumerate() {
+        if let Some(refusal) = plan.inexact {
+            let fault = RefusedPass { index, refusal }.diagnostic(material, limits);
+            faults.push(fault.help("it is drawn by its `colour_op_multipass_fallback`, which may look different"));
+        }
+    }
+    faults
 }
 
 impl Recipe {
-    /// Plans `bound`. `has_colours` tells whether the scene has vertex colours.
+    /// Plans `bound`. If the settings allow no plan, it falls back on the shader backend with all of its units, and
+    /// then on a placeholder. `has_colours` tells whether the scene has vertex colours.
     pub fn new(bound: &Bound, settings: &Settings, driver: &Driver, has_colours: bool) -> Self {
-        let (mut material, images) = match settings.focus {
-            Some(Focus::Alone(number)) if !bound.material.stages().any(|(own, _)| own == StageSet::LAST) => {
-                let alone = alone(bound, number);
-                (alone.material, alone.images)
+        let Bound { mut material, images, .. } = visible_part(bound, settings);
+        if !has_colours {
+            for pass in &mut material.passes {
+                pass.colour.get_or_insert(Vec4::ONE);
             }
-            Some(Focus::UpTo(number)) => {
-                (bound.material.without(settings.off.union(StageSet::after(number))), bound.images.clone())
-            }
-            _ => (bound.material.without(settings.off), bound.images.clone()),
-        };
-        for pass in material.passes.iter_mut().filter(|_| !has_colours) {
-            pass.colour.get_or_insert(Vec4::ONE);
         }
         let clamps_before_fog = driver_faults::clamps_before_fog(driver, settings.backend);
         let limits = Limits { clamps_before_fog, ..Limits::new(settings.backend, settings.units_on(driver)) };
-        let describe = |(pass, refusal): (usize, Refusal)| {
-            let place = if material.passes.len() > 1 { format!("in pass {}, ", pass + 1) } else { String::new() };
-            let routine = match refusal {
-                Refusal::Routine { stage } => {
-                    material.passes[pass].stages[stage].lookup().and_then(|own| own.routine.as_ref())
-                }
-                _ => None,
-            };
-            let file = routine.map(|routine| format!(" ({})", routine.file)).unwrap_or_default();
-            format!(
-                "`{}` has no exact plan for the {} backend on {} unit(s): {place}{refusal}{file}",
-                material.name, limits.backend, limits.units
-            )
-        };
-        let fault = |cause, outcome: &str| Diagnostic::error("no-plan", describe(cause)).help(outcome);
-        let (backend, plans, faults) = match plans(&material, limits) {
+        let fault = match plan_passes(&material, limits) {
             Ok(plans) => {
-                let inexact = plans.iter().enumerate().filter_map(|(pass, plan)| Some((pass, plan.inexact?)));
-                let faults = inexact
-                    .map(|cause| {
-                        fault(cause, "it is drawn by its `colour_op_multipass_fallback`, which may look different")
-                    })
-                    .collect();
-                (limits.backend, plans, faults)
+                let faults = inexact_faults(&material, &plans, limits);
+                return Self { backend: limits.backend, material, images, plans, faults };
             }
-            Err(cause) => {
-                match driver.samplers.and_then(|units| plans(&material, Limits::new(Backend::Shader, units)).ok()) {
-                    Some(plans) => (
-                        Backend::Shader,
-                        plans,
-                        vec![fault(cause, "it is drawn on the shader backend instead, with all of its units")],
-                    ),
-                    None => {
-                        let stand_in =
-                            Self::new(&placeholder(&material.name), &Settings::new(settings.backend), driver, false);
-                        return Self { faults: vec![fault(cause, "it is drawn as a placeholder")], ..stand_in };
-                    }
-                }
-            }
+            Err(refused) => refused.diagnostic(&material, limits),
         };
-        Self { backend, material, images, plans, faults }
+        if let Some(units) = driver.samplers
+            && let Ok(plans) = plan_passes(&material, Limits::new(Backend::Shader, units))
+        {
+            let fault = fault.help("it is drawn on the shader backend instead, with all of its units");
+            return Self { backend: Backend::Shader, material, images, plans, faults: vec![fault] };
+        }
+        Self::stand_in(&material.name, settings.backend, driver, fault)
     }
 
-    /// The recipe with later passes folded into the first, if that saves a step and keeps the picture.
+    /// Returns the recipe of a placeholder, for a material that `fault` keeps from being drawn.
+    pub(super) fn stand_in(name: &str, backend: Backend, driver: &Driver, fault: Diagnostic) -> Self {
+        let recipe = Self::new(&placeholder(name), &Settings::new(backend), driver, false);
+        Self { faults: vec![fault.help("it is drawn as a placeholder")], ..recipe }
+    }
+
+    /// Returns the recipe with later passes folded into the first, if that saves a step and keeps the picture.
     pub fn folded(&self, settings: &Settings, driver: &Driver) -> Option<Self> {
-        let material = plan::folded(&self.material).filter(|_| self.faults.is_empty())?;
-        let (first, later) = self.images.split_at(self.images.len() + 1 - material.passes.len());
-        let bound = Bound { material, images: [&[first.concat()], later].concat(), faults: Vec::new() };
-        let recipe =
-            Self::new(&bound, &Settings { units: settings.units, ..Settings::new(self.backend) }, driver, true);
+        if !self.faults.is_empty() {
+            return None;
+        }
+        let material = plan::folded(&self.material)?;
+        // The new first pass takes the images of all the passes that were merged into it.
+        let merged_passes = self.images.len() + 1 - material.passes.len();
+        let (merged, later) = self.images.split_at(merged_passes);
+        let mut images = vec![merged.concat()];
+        images.extend_from_slice(later);
+        let bound = Bound { material, images, faults: Vec::new() };
+        let settings = Settings { units: settings.units, ..Settings::new(self.backend) };
+        let recipe = Self::new(&bound, &settings, driver, true);
         let is_better = recipe.steps() < self.steps() && !recipe.plans.iter().any(Plan::carries);
-        (is_better && recipe.faults.is_empty()).then_some(recipe)
+        if is_better && recipe.faults.is_empty() { Some(recipe) } else { None }
     }
 
     /// Plans all the materials of `scene`.
     pub fn for_all(bound: &[Bound], scene: &Scene, settings: &Settings, driver: &Driver) -> Vec<Self> {
-        bound.iter().map(|bound| Self::new(bound, settings, driver, !scene.mesh.colours.is_empty())).collect()
+        let has_colours = !scene.mesh.colours.is_empty();
+        bound.iter().map(|bound| Self::new(bound, settings, driver, has_colours)).collect()
     }
 
-    /// How often the geometry is drawn.
+    /// Returns how often the geometry is drawn.
     pub fn steps(&self) -> usize {
         self.plans.iter().map(|plan| plan.steps.len()).sum()
     }

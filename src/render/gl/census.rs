@@ -6,15 +6,16 @@ use glow::HasContext;
 
 use super::Gl;
 
-/// Above all the names that a test can use up.
+/// No test uses up this many object names.
 const NAMES: u32 = 1 << 18;
 
 impl Gl {
-    /// How many textures, buffers, programs, shaders, framebuffers and renderbuffers there are.
+    /// Counts the textures, buffers, programs, shaders, framebuffers and renderbuffers.
     pub fn census(&self) -> [usize; 6] {
         let raw = &self.raw;
-        let count =
-            |is: &dyn Fn(NonZeroU32) -> bool| (1..NAMES).filter_map(NonZeroU32::new).filter(|&name| is(name)).count();
+        let count = |exists: &dyn Fn(NonZeroU32) -> bool| {
+            (1..NAMES).filter_map(NonZeroU32::new).filter(|&name| exists(name)).count()
+        };
         // SAFETY: the context is current, and these calls take any name.
         unsafe {
             [

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
+use super::framebuffer::Framebuffer;
 use super::programs::Program;
-use super::target::Framebuffer;
 use super::textures::Texture;
 use super::{Gl, Target};
 use crate::layers::shader::{self, Run};
@@ -79,7 +79,7 @@ impl Compositor {
 
     /// A texture of the photos' size with no texels yet, bound to the active unit.
     fn allocate(&self, kind: Kind, layers: usize, format: [u32; 3]) -> Outcome<Texture> {
-        let texture = Texture::empty(&self.gl, kind)?;
+        let texture = Texture::empty(&self.gl, kind).map_err(|cause| cause.to_string())?;
         texture.store(0, [self.size[0], self.size[1], layers as u32], format, None);
         self.gl
             .error()
@@ -148,7 +148,8 @@ impl Compositor {
                 raw.draw_buffers(&attachments);
             }
             Ok(())
-        })?;
+        })
+        .map_err(|cause| cause.to_string())?;
         self.interim.push((framebuffer, texture));
         Ok(())
     }
@@ -169,12 +170,15 @@ impl Compositor {
         let program = match self.programs.entry(run) {
             Entry::Occupied(known) => known.into_mut().raw,
             Entry::Vacant(new) => {
-                new.insert(Program::link(
-                    &self.gl,
-                    &shader::write(run, &self.modes, self.depth, self.gl.info.driver.dialect),
-                    &[],
-                    0,
-                )?)
+                new.insert(
+                    Program::link(
+                        &self.gl,
+                        &shader::write(run, &self.modes, self.depth, self.gl.info.driver.dialect),
+                        &[],
+                        0,
+                    )
+                    .map_err(|cause| cause.to_string())?,
+                )
                 .raw
             }
         };

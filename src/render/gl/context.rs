@@ -35,7 +35,7 @@ pub struct Gl {
     pub(super) legacy: legacy::Gl,
     pub info: Info,
     context: PossiblyCurrentContext,
-    /// Dropped after the context.
+    /// The window comes last, so that it is dropped after the context.
     window: Option<Rc<WindowSurface>>,
 }
 
@@ -52,7 +52,7 @@ fn no_driver(cause: impl std::fmt::Display) -> Error {
 /// A kind of context to ask the driver for, with its least version.
 type Candidate = (Flavour, Version);
 
-/// The contexts to try, best first. A modern compatibility context has both backends. An old one has no
+/// Returns the contexts to try, best first. A modern compatibility context has both backends. An old one has no
 /// shaders, and so comes last unless fixed function is wanted.
 fn candidates(wanted: Option<Flavour>) -> Vec<Candidate> {
     let compat = (Flavour::Compat, Version::new(3, 3));
@@ -87,15 +87,17 @@ enum Rejection {
 }
 
 impl Gl {
-    /// The first context that the driver grants and that can run a backend.
+    /// Makes the first context that the driver grants and that can run a backend.
     fn create(
         config: &Config,
         wanted: Option<Flavour>,
         window: Option<Rc<WindowSurface>>,
         make_current: impl Fn(NotCurrentContext) -> glutin::error::Result<PossiblyCurrentContext>,
     ) -> Result<Rc<Self>> {
-        let handle = window.as_ref().map(|shown| shown.window.window_handle()).transpose().map_err(no_driver)?;
-        let handle = handle.map(|handle| handle.as_raw());
+        let handle = match &window {
+            Some(shown) => Some(shown.window.window_handle().map_err(no_driver)?.as_raw()),
+            None => None,
+        };
         let attempt = |candidate| -> std::result::Result<Self, Rejection> {
             // SAFETY: the window, if any, is alive, and `Gl` keeps it so for longer than the context.
             let context = unsafe { config.display().create_context(config, &attributes(candidate).build(handle)) }?;
@@ -118,6 +120,7 @@ impl Gl {
         })
     }
 
+    /// Loads the GL functions of `context`, which must be current.
     fn load(context: PossiblyCurrentContext, window: Option<Rc<WindowSurface>>) -> std::result::Result<Self, Unusable> {
         let display = context.display();
         let address = |name: &str| CString::new(name).map_or(std::ptr::null(), |name| display.get_proc_address(&name));
@@ -127,7 +130,7 @@ impl Gl {
         Ok(Self { raw, legacy: legacy::Gl::load_with(address), info, context, window })
     }
 
-    /// A window with a context.
+    /// Opens a window, and makes a context for it.
     pub fn windowed(
         events: &ActiveEventLoop,
         attributes: WindowAttributes,
@@ -149,34 +152,36 @@ impl Gl {
         Ok(gl)
     }
 
-    /// A context that needs no display: on the first EGL device that gives one.
+    /// Makes a context that needs no display, on the first EGL device that gives one.
     #[cfg(not(any(windows, target_vendor = "apple")))]
     pub fn headless(wanted: Option<Flavour>) -> Result<Rc<Self>> {
-        use glutin::api::egl::{device::Device, display::Display};
-        use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
-        let on_device = |device: &Device| {
-            // SAFETY: no native display is involved.
-            let display =
-                glutin::display::Display::Egl(unsafe { Display::with_device(device, None) }.map_err(no_driver)?);
-            let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).build();
-            // SAFETY: the template names no window.
-            let config = unsafe { display.find_configs(template) }
-                .map_err(no_driver)?
-                .next()
-                .ok_or_else(|| no_driver("it has no configuration"))?;
-            Self::create(&config, wanted, None, |context| {
-                let NotCurrentContext::Egl(context) = context else { unreachable!("the display is EGL's") };
-                context.make_current_surfaceless().map(PossiblyCurrentContext::Egl)
-            })
-        };
-        let mut outcome = Err(no_driver("EGL finds no device"));
-        for device in Device::query_devices().map_err(no_driver)? {
-            outcome = outcome.or_else(|_| on_device(&device));
+        let mut last_error = no_driver("EGL finds no device");
+        for device in glutin::api::egl::device::Device::query_devices().map_err(no_driver)? {
+            match Self::on_egl_device(&device, wanted) {
+                Ok(gl) => return Ok(gl),
+                Err(error) => last_error = error,
+            }
         }
-        outcome
+        Err(last_error)
     }
 
-    /// A context that needs no visible window. These systems give none without a hidden one.
+    #[cfg(not(any(windows, target_vendor = "apple")))]
+    fn on_egl_device(device: &glutin::api::egl::device::Device, wanted: Option<Flavour>) -> Result<Rc<Self>> {
+        use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
+        // SAFETY: no native display is involved.
+        let display = unsafe { glutin::api::egl::display::Display::with_device(device, None) }.map_err(no_driver)?;
+        let display = glutin::display::Display::Egl(display);
+        let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).build();
+        // SAFETY: the template names no window.
+        let mut configs = unsafe { display.find_configs(template) }.map_err(no_driver)?;
+        let config = configs.next().ok_or_else(|| no_driver("it has no configuration"))?;
+        Self::create(&config, wanted, None, |context| {
+            let NotCurrentContext::Egl(context) = context else { unreachable!("the display is EGL's") };
+            context.make_current_surfaceless().map(PossiblyCurrentContext::Egl)
+        })
+    }
+
+    /// Makes a context that needs no visible window. These systems give none without a hidden one.
     #[cfg(any(windows, target_vendor = "apple"))]
     pub fn headless(wanted: Option<Flavour>) -> Result<Rc<Self>> {
         // The loop can be made only once, and the window must not outlive it.
@@ -187,12 +192,12 @@ impl Gl {
         Self::for_window(window.expect("a window was asked for"), &config, wanted)
     }
 
-    /// The window, for a context that has one.
+    /// Returns the window, for a context that has one.
     pub fn window(&self) -> Option<Rc<WindowSurface>> {
         self.window.clone()
     }
 
-    /// The context for egui, which shares it.
+    /// Returns the context for egui, which shares it.
     pub fn glow(&self) -> Arc<glow::Context> {
         self.raw.clone()
     }
@@ -202,17 +207,20 @@ impl Gl {
         let switches = [glow::BLEND, glow::DITHER, glow::SCISSOR_TEST, glow::DEPTH_TEST, glow::CULL_FACE];
         // SAFETY: the context is current.
         unsafe {
-            switches.into_iter().for_each(|name| self.raw.disable(name));
+            for name in switches {
+                self.raw.disable(name);
+            }
             self.raw.blend_equation(glow::FUNC_ADD);
             self.raw.use_program(None);
             self.raw.active_texture(glow::TEXTURE0);
         }
     }
 
-    /// The error that GL has noted since it was last asked, if any.
+    /// Returns the error that GL has noted since it was last asked, if any.
     pub(super) fn error(&self) -> Option<u32> {
         // SAFETY: the context is current.
-        Some(unsafe { self.raw.get_error() }).filter(|&error| error != glow::NO_ERROR)
+        let error = unsafe { self.raw.get_error() };
+        if error == glow::NO_ERROR { None } else { Some(error) }
     }
 
     /// Waits until the driver has drawn everything.
@@ -221,7 +229,7 @@ impl Gl {
         unsafe { self.raw.finish() };
     }
 
-    /// Makes the window black, and the framebuffer that is drawn into.
+    /// Binds the window's framebuffer, and clears it to black.
     pub fn clear_window(&self) {
         self.undo_egui();
         // SAFETY: the context is current.
@@ -232,9 +240,11 @@ impl Gl {
         }
     }
 
-    /// Tells the surface the window's size, which is not zero.
+    /// Tells the surface the window's size, which must not be zero.
     pub fn resize(&self) {
-        self.window.iter().for_each(|shown| shown.window.resize_surface(&shown.surface, &self.context));
+        if let Some(shown) = &self.window {
+            shown.window.resize_surface(&shown.surface, &self.context);
+        }
     }
 
     /// Shows what was drawn into the window.

@@ -1,67 +1,55 @@
-//! Runs one draw list: each batch through the steps of its material.
+//! The draw loop, which takes each batch of a draw list through the steps of its material.
 
-use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
 
 use glam::{Mat4, Vec3};
 use glow::HasContext;
 
+use super::Target;
+use super::calls::DrawContext;
 use super::multisampling::needs_sample_shading;
-use super::programs::Program;
-use super::state::{Context, State};
-use super::textures::Texture;
-use super::{Prepared, Target};
+use super::prepared::{Prepared, ReadyStep};
+use super::state::State;
+use super::submission::Submitter;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::model::material::{Input, PolygonMode};
-use crate::model::scene::{Mesh, Submission};
+use crate::model::material::{Input, PolygonMode, Stage};
+use crate::model::scene::Mesh;
 use crate::pipeline::plan::{self, Plan, Step};
-use crate::pipeline::texenv::{self, Call, Setup};
+use crate::pipeline::texenv;
 use crate::render::{self, DrawList, Magnified, Stroke};
 
-/// A step with its GL objects.
-pub struct ReadyStep {
-    pub setup: Setup,
-    pub program: Option<Rc<Program>>,
-    /// The program for MSAA, compiled when it is first needed. It is `None` if the driver rejects it.
-    pub multisampled: OnceCell<Option<Rc<Program>>>,
-    /// Each unit's frames. A carried result has none.
-    pub textures: Vec<Vec<Rc<Texture>>>,
-    /// For each unit that samples a stage's texture: which stage of the material that is, and the
-    /// parameters for where it is magnified.
-    pub magnified: Vec<Option<(usize, Vec<Call>)>>,
-}
-
-/// What a drawing took.
+/// The work that a drawing took, and the faults that it found.
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
     pub draw_calls: usize,
     pub state_changes: usize,
     pub triangles: usize,
-    /// Calls that sent a part of one vertex.
+    /// This many calls sent a part of one vertex.
     pub vertex_calls: usize,
-    /// Why the picture is not quite the one asked for.
+    /// These say why the picture is not quite the one that was asked for.
     pub faults: Vec<Diagnostic>,
 }
 
-/// One drawing, while it goes on.
+/// A drawing that is in progress.
 pub struct Drawing<'a> {
-    pub context: Context<'a>,
+    pub context: DrawContext<'a>,
     pub mesh: &'a Mesh,
-    pub submission: Submission,
+    pub submitter: Submitter<'a>,
     pub state: &'a mut State,
     pub target: &'a Target,
     pub with_samples: bool,
     pub carries: &'a [Target],
+    /// This framebuffer is bound now.
     pub bound: plan::Target,
+    /// These stages need no mip levels in the batch that is being drawn.
     pub magnified: Magnified,
     pub counts: Counts,
 }
 
 impl Drawing<'_> {
-    /// The indices of `outlines` have been uploaded after the list's own.
-    pub fn list(&mut self, prepared: &Prepared, list: &DrawList, outlines: &[Vec<Stroke>]) {
+    /// Draws all batches. The indices of `outlines` must have been uploaded after the list's own.
+    pub fn draw_list(&mut self, prepared: &Prepared, list: &DrawList, outlines: &[Vec<Stroke>]) {
         let mut outlines = outlines.iter();
         let mut next_index = list.indices.len();
         for batch in &list.batches {
@@ -73,31 +61,27 @@ impl Drawing<'_> {
                     let mode = if raster.polygon_mode == PolygonMode::Line { glow::LINES } else { glow::POINTS };
                     for stroke in outlines.next().expect("each such plan has an outline") {
                         let indices = next_index..next_index + stroke.indices.len();
-                        self.shifted(plan, steps, mode, &indices, &stroke.shifts);
+                        self.draw_shifted(plan, steps, mode, &indices, &stroke.shifts);
                         next_index = indices.end;
                     }
                 } else if plan.isolate {
-                    let runs = render::separate_runs(
-                        &self.mesh.positions,
-                        &list.indices,
-                        batch.indices.clone(),
-                        self.context.view.eye(),
-                        raster.cull,
-                    );
-                    self.runs(&recipe.material.name, plan, steps, runs);
+                    let positions = &self.mesh.positions;
+                    let eye = self.context.view.eye();
+                    let runs = render::separate_runs(positions, &list.indices, batch.indices.clone(), eye, raster.cull);
+                    self.draw_runs(&recipe.material.name, plan, steps, runs);
                 } else {
-                    self.plan(plan, steps, glow::TRIANGLES, &batch.indices);
+                    self.draw_plan(plan, steps, glow::TRIANGLES, &batch.indices);
                 }
             }
         }
     }
 
     /// Draws `plan` once for each of `shifts`, which are in normalised device coordinates.
-    fn shifted(&mut self, plan: &Plan, steps: &[ReadyStep], mode: u32, indices: &Range<usize>, shifts: &[Vec3]) {
+    fn draw_shifted(&mut self, plan: &Plan, steps: &[ReadyStep], mode: u32, indices: &Range<usize>, shifts: &[Vec3]) {
         let projection = self.context.view.projection;
         for &shift in shifts {
             self.set_projection(Mat4::from_translation(shift) * projection);
-            self.plan(plan, steps, mode, indices);
+            self.draw_plan(plan, steps, mode, indices);
         }
         self.set_projection(projection);
     }
@@ -107,83 +91,95 @@ impl Drawing<'_> {
         self.state.follow_view(&self.context);
     }
 
-    fn runs(&mut self, name: &str, plan: &Plan, steps: &[ReadyStep], mut runs: Vec<Range<usize>>) {
-        if runs.len() > limits::ISOLATED_RUNS {
+    /// Draws `plan` for each run of triangles in turn. The runs past the limit are drawn as one, with an error.
+    fn draw_runs(&mut self, name: &str, plan: &Plan, steps: &[ReadyStep], mut runs: Vec<Range<usize>>) {
+        let most = limits::ISOLATED_RUNS;
+        if runs.len() > most {
             let message = format!(
-                "`{name}` carries a result under triangles that overlap in more than {} places, and is wrong at some",
-                limits::ISOLATED_RUNS
+                "`{name}` carries a result under triangles that overlap in more than {most} places, and is wrong at some"
             );
-            self.counts
-                .faults
-                .push(Diagnostic::error("no-plan", message).help("use the shader backend, with all its units"));
-            runs[limits::ISOLATED_RUNS - 1].end = runs[runs.len() - 1].end;
-            runs.truncate(limits::ISOLATED_RUNS);
+            let fault = Diagnostic::error("no-plan", message).help("use the shader backend, with all its units");
+            self.counts.faults.push(fault);
+            runs[most - 1].end = runs[runs.len() - 1].end;
+            runs.truncate(most);
         }
-        runs.iter().for_each(|run| self.plan(plan, steps, glow::TRIANGLES, run));
+        for run in &runs {
+            self.draw_plan(plan, steps, glow::TRIANGLES, run);
+        }
     }
 
-    fn plan(&mut self, plan: &Plan, steps: &[ReadyStep], mode: u32, indices: &Range<usize>) {
+    /// Draws `indices` as primitives of `mode`, once for each step.
+    fn draw_plan(&mut self, plan: &Plan, steps: &[ReadyStep], mode: u32, indices: &Range<usize>) {
         for (index, (step, ready)) in plan.steps.iter().zip(steps).enumerate() {
-            self.aim(step.target);
+            self.bind_target(step.target);
             if index == 0 && step.target != plan::Target::Screen && !plan.isolate {
-                self.state.unmask_depth(&self.context);
-                // SAFETY: the context is current.
-                unsafe { self.context.gl.raw.clear(glow::DEPTH_BUFFER_BIT) };
+                self.clear_carry_depth();
             }
-            if !self.submission.cached {
-                self.state.clear(&self.context);
-            }
+            self.submitter.begin_step(self.state, &self.context);
             self.set_up(step, ready);
-            if self.submission.immediate && ready.program.is_none() && mode == glow::TRIANGLES {
-                self.counts.vertex_calls += self.context.geometry.draw_immediately(self.mesh, &step.pass, indices);
-            } else {
-                self.context.geometry.draw(mode, indices);
-            }
+            self.counts.vertex_calls += self.submitter.draw(&self.context, &step.pass, ready, mode, indices);
             self.counts.draw_calls += 1;
             self.counts.triangles += indices.len() / 3;
         }
     }
 
-    fn aim(&mut self, target: plan::Target) {
-        if std::mem::replace(&mut self.bound, target) != target {
-            match target {
-                plan::Target::Screen => self.target.bind(self.with_samples),
-                plan::Target::Carry(carry) => self.carries[usize::from(carry)].bind(false),
-            }
+    fn bind_target(&mut self, target: plan::Target) {
+        if self.bound == target {
+            return;
+        }
+        self.bound = target;
+        match target {
+            plan::Target::Screen => self.target.bind(self.with_samples),
+            plan::Target::Carry(carry) => self.carries[usize::from(carry)].bind(false),
         }
     }
 
+    /// Clears the depth buffer of the carries, so that they come to hold the nearest fragments of this batch alone.
+    fn clear_carry_depth(&mut self) {
+        self.state.unmask_depth(&self.context);
+        // SAFETY: the context is current.
+        unsafe { self.context.gl.raw.clear(glow::DEPTH_BUFFER_BIT) };
+    }
+
+    /// Sets all of the state for `step`.
     fn set_up(&mut self, step: &Step, ready: &ReadyStep) {
-        let context = &self.context;
-        let view = &context.view;
         let program = match ready.multisampled.get() {
             Some(multisampled) if self.with_samples => multisampled.as_deref(),
             _ => ready.program.as_deref(),
         };
-        self.state.set_general(context, &ready.setup.general, program);
+        self.state.set_general(&self.context, &ready.setup.general, program);
         let shades_samples = self.with_samples && program.is_none() && needs_sample_shading(&step.pass);
-        self.state.set_sample_shading(context.gl, shades_samples);
-        for (unit, (stage, setup)) in step.pass.stages.iter().zip(&ready.setup.units).enumerate() {
-            let texture = match &stage.input {
-                Input::None => ready.textures[unit].first(),
-                Input::Texture(lookup) => ready.textures[unit].get(lookup.texture.frame_at(view.time)),
-                Input::Carry(carry) => Some(&self.carries[usize::from(*carry)].colour),
-            };
-            let matrix = if ready.program.is_some() { Mat4::IDENTITY } else { texenv::matrix(stage, view) };
-            let magnified = ready.magnified[unit].as_ref().filter(|(stage, _)| self.magnified.contains(*stage));
-            let parameters = magnified.map_or(&setup.parameters, |(_, parameters)| parameters);
-            self.state.set_unit(
-                context,
-                unit,
-                texture.map(|texture| (texture, parameters.as_slice())),
-                &setup.calls,
-                matrix,
-            );
+        self.state.set_sample_shading(self.context.gl, shades_samples);
+        for (unit, stage) in step.pass.stages.iter().enumerate() {
+            self.set_up_unit(unit, stage, ready);
         }
-        self.state.end_units(context, step.pass.stages.len());
-        self.state.changes += program.map_or(0, |program| program.update(&step.pass, view));
+        self.state.disable_units_from(&self.context, step.pass.stages.len());
+        if let Some(program) = program {
+            self.state.changes += program.update(&step.pass, &self.context.view);
+        }
     }
 
+    fn set_up_unit(&mut self, unit: usize, stage: &Stage, ready: &ReadyStep) {
+        let view = &self.context.view;
+        let setup = &ready.setup.units[unit];
+        let texture = match &stage.input {
+            Input::None => ready.textures[unit].first(),
+            Input::Texture(lookup) => ready.textures[unit].get(lookup.texture.frame_at(view.time)),
+            Input::Carry(carry) => Some(&self.carries[usize::from(*carry)].colour),
+        };
+        let parameters = match &ready.magnified[unit] {
+            Some(filter) if self.magnified.contains(filter.stage) => &filter.parameters,
+            _ => &setup.parameters,
+        };
+        // A program takes its texture matrices as uniforms.
+        let matrix = if ready.program.is_some() { Mat4::IDENTITY } else { texenv::matrix(stage, view) };
+        if let Some(texture) = texture {
+            self.state.bind_texture(&self.context, unit, texture, parameters);
+        }
+        self.state.set_unit(&self.context, unit, &setup.calls, matrix);
+    }
+
+    /// Returns GL to its initial state, and tells what the drawing took.
     pub fn finish(self) -> Counts {
         self.state.clear(&self.context);
         Counts { state_changes: std::mem::take(&mut self.state.changes), ..self.counts }

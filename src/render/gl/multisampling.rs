@@ -7,9 +7,9 @@
 
 use std::rc::Rc;
 
-use super::drawing::ReadyStep;
+use super::Gl;
+use super::prepared::{Prepared, ReadyStep};
 use super::programs::Programs;
-use super::{Gl, Prepared};
 use crate::model::material::{Pass, Stage};
 use crate::pipeline::glsl;
 use crate::pipeline::plan::{Step, Target};
@@ -25,7 +25,7 @@ pub enum Obstacle {
     NoCentroid,
 }
 
-/// Whether fixed function shades each sample of `pass`: if it reads a later UV set, as lightmaps do.
+/// Fixed function shades each sample of a pass that reads a UV set after the first, as lightmaps do.
 /// Other passes are left alone, since shading each sample also hides the aliasing that a filter has.
 pub fn needs_sample_shading(pass: &Pass) -> bool {
     pass.stages.iter().filter_map(Stage::lookup).any(|lookup| lookup.coords.set_in_use().is_some_and(|set| set > 0))

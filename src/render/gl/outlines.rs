@@ -1,23 +1,10 @@
-//! Decides which polygon modes the driver cannot draw, and gathers the lines and points that stand in for them.
+//! Gathers the lines and points that stand in for the polygon modes that a driver cannot draw.
 
-use super::{Info, Prepared, Target};
-use crate::model::material::{PolygonMode, Raster};
+use super::{Prepared, Target};
 use crate::model::scene::{Mesh, View};
 use crate::render::{self, DrawList, Stroke};
 
-impl Info {
-    /// Whether `raster` asks for lines that `glLineWidth` cannot give.
-    pub(super) fn is_too_wide(&self, raster: &Raster) -> bool {
-        raster.polygon_mode == PolygonMode::Line && raster.line_width > self.line_width
-    }
-
-    /// Whether the triangles of `raster` must be sent as lines or points.
-    pub(super) fn needs_outline(&self, raster: &Raster) -> bool {
-        raster.polygon_mode != PolygonMode::Fill && (self.driver.dialect.is_es || self.is_too_wide(raster))
-    }
-}
-
-/// The strokes of each plan that needs an outline, in order of drawing.
+/// Returns the strokes of each plan that needs an outline, in order of drawing.
 pub fn outlines(prepared: &Prepared, mesh: &Mesh, list: &DrawList, view: &View, target: &Target) -> Vec<Vec<Stroke>> {
     let info = &target.gl().info;
     // A line that is this wide covers the picture from anywhere in it.

@@ -1,12 +1,12 @@
-//! Compiled programs, shared by all steps of one structure.
+//! Compiles programs, and shares each among all the steps that have the same structure.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::rc::Rc;
 
 use glow::HasContext;
 
-use super::Gl;
+use super::{DriverError, Gl};
 use crate::model::material::Pass;
 use crate::model::scene::View;
 use crate::pipeline::glsl::{Shaders, Uniform, Value};
@@ -14,81 +14,98 @@ use crate::pipeline::glsl::{Shaders, Uniform, Value};
 /// Programs that nothing uses are kept up to this number, so that switching a stage back compiles nothing.
 const KEPT: usize = 256;
 
+/// A linked program, which remembers the values of its uniforms.
 pub struct Program {
     gl: Rc<Gl>,
     pub raw: glow::Program,
-    /// Each uniform with its location and the value that it has now.
-    uniforms: RefCell<Vec<(Uniform, glow::UniformLocation, Option<Value>)>>,
+    uniforms: RefCell<Vec<ActiveUniform>>,
 }
 
+/// A uniform that the linker has kept.
+struct ActiveUniform {
+    uniform: Uniform,
+    location: glow::UniformLocation,
+    /// This value was last set, if any was.
+    value: Option<Value>,
+}
+
+/// A cache of programs, keyed on the text of their vertex and fragment shaders.
 #[derive(Default)]
 pub struct Programs {
-    by_text: HashMap<[String; 2], Result<Rc<Program>, String>>,
-    /// How many were ever compiled.
+    by_text: HashMap<[String; 2], Result<Rc<Program>, DriverError>>,
+    /// This many programs were ever compiled.
     pub compiled: usize,
 }
 
 impl Programs {
     /// The text holds no colours or matrices, so changing those never compiles. Failures stay
     /// cached too, so a shader that the driver rejects is compiled only once.
-    pub fn get(&mut self, gl: &Rc<Gl>, shaders: &Shaders, units: usize) -> Result<Rc<Program>, String> {
+    pub fn get(&mut self, gl: &Rc<Gl>, shaders: &Shaders, units: usize) -> Result<Rc<Program>, DriverError> {
         if self.by_text.len() > KEPT {
             self.by_text.retain(|_, program| program.as_ref().is_ok_and(|program| Rc::strong_count(program) > 1));
         }
-        let entry = self.by_text.entry([shaders.vertex.to_string(), shaders.fragment.to_string()]);
-        let link = |text: &[String; 2]| {
-            self.compiled += 1;
-            Program::link(gl, text, &shaders.uniforms, units).map(Rc::new)
-        };
-        entry.or_insert_with_key(link).clone()
+        let text = [shaders.vertex.to_string(), shaders.fragment.to_string()];
+        match self.by_text.entry(text) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                self.compiled += 1;
+                let program = Program::link(gl, new.key(), &shaders.uniforms, units).map(Rc::new);
+                new.insert(program).clone()
+            }
+        }
     }
 }
 
 impl Program {
-    pub fn link(gl: &Rc<Gl>, text: &[String; 2], uniforms: &[Uniform], units: usize) -> Result<Self, String> {
+    /// Compiles and links the `text` of a vertex and a fragment shader. Each sampler gets the unit of its number.
+    pub fn link(gl: &Rc<Gl>, text: &[String; 2], uniforms: &[Uniform], units: usize) -> Result<Self, DriverError> {
         let raw = &gl.raw;
         // SAFETY: the context is current, and all objects are made here.
         unsafe {
-            let mut program = Self { gl: gl.clone(), raw: raw.create_program()?, uniforms: RefCell::default() };
+            let name = raw.create_program().map_err(DriverError::NoObject)?;
+            let mut program = Self { gl: gl.clone(), raw: name, uniforms: RefCell::default() };
             let mut log = String::new();
-            for (kind, source) in [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(text) {
-                let shader = raw.create_shader(kind)?;
+            for (shader_type, source) in [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(text) {
+                let shader = raw.create_shader(shader_type).map_err(DriverError::NoObject)?;
                 raw.shader_source(shader, source);
                 raw.compile_shader(shader);
                 log += &raw.get_shader_info_log(shader);
-                raw.attach_shader(program.raw, shader);
-                // It lives on for as long as it is attached.
+                raw.attach_shader(name, shader);
+                // The shader lives on for as long as it is attached.
                 raw.delete_shader(shader);
             }
-            raw.link_program(program.raw);
-            if !raw.get_program_link_status(program.raw) {
-                return Err(log + &raw.get_program_info_log(program.raw));
+            raw.link_program(name);
+            if !raw.get_program_link_status(name) {
+                log += &raw.get_program_info_log(name);
+                return Err(DriverError::RejectedProgram { lookup_files: Vec::new(), log });
             }
-            raw.use_program(Some(program.raw));
+            raw.use_program(Some(name));
             for unit in 0..units {
-                raw.uniform_1_i32(
-                    raw.get_uniform_location(program.raw, &format!("sampler{unit}")).as_ref(),
-                    unit as i32,
-                );
+                let location = raw.get_uniform_location(name, &format!("sampler{unit}"));
+                raw.uniform_1_i32(location.as_ref(), unit as i32);
             }
             raw.use_program(None);
-            let located = |&uniform: &Uniform| {
-                Some((uniform, raw.get_uniform_location(program.raw, &uniform.describe().1)?, None))
-            };
-            program.uniforms = RefCell::new(uniforms.iter().filter_map(located).collect());
+            for &uniform in uniforms {
+                if let Some(location) = raw.get_uniform_location(name, &uniform.describe().1) {
+                    program.uniforms.get_mut().push(ActiveUniform { uniform, location, value: None });
+                }
+            }
             Ok(program)
         }
     }
 
-    /// Gives the program, which is in use, the values of `pass`. Returns how many had changed.
+    /// Gives the program, which must be in use, the values of `pass`. Returns how many had changed.
     pub fn update(&self, pass: &Pass, view: &View) -> usize {
-        let (raw, mut changes) = (&self.gl.raw, 0);
-        for (uniform, location, current) in self.uniforms.borrow_mut().iter_mut() {
-            let (value, location) = (uniform.value(pass, view), Some(&*location));
-            if current.replace(value) == Some(value) {
+        let raw = &self.gl.raw;
+        let mut changes = 0;
+        for active in self.uniforms.borrow_mut().iter_mut() {
+            let value = active.uniform.value(pass, view);
+            if active.value == Some(value) {
                 continue;
             }
+            active.value = Some(value);
             changes += 1;
+            let location = Some(&active.location);
             // SAFETY: the context is current, and each value has the type that its uniform was declared with.
             unsafe {
                 match value {
