@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::merge::merge;
 use super::{Content, Document};
 use crate::formats::ogre;
 use crate::model::material::Material;
@@ -16,14 +17,25 @@ pub struct Edit {
     pub common_ancestor: Option<Material>,
 }
 
+/// One step of the history.
+struct Change {
+    before: Material,
+    after: Material,
+}
+
+/// Undo or Redo would take back something that has since been changed in the material's file.
+#[derive(Debug, thiserror::Error)]
+#[error("That step of `{0}` is dropped, since the same thing has been changed in its file.")]
+pub struct Overtaken(String);
+
 /// The unsaved edits by material name, and the history of Undo and Redo.
 #[derive(Default)]
 pub struct Edits {
     unsaved: BTreeMap<String, Edit>,
-    /// The materials that edits have replaced, the latest last.
-    undo: Vec<Material>,
-    /// The materials that Undo has replaced.
-    redo: Vec<Material>,
+    /// The changes that were made, the latest last.
+    undo: Vec<Change>,
+    /// The changes that Undo has made.
+    redo: Vec<Change>,
 }
 
 /// Materials are compared as printed, which leaves out what has no effect, such as a combiner's unused arguments.
@@ -56,32 +68,58 @@ impl Edits {
         !self.redo.is_empty()
     }
 
-    /// Forgets the edits, now that their file has them. They can still be undone.
-    pub fn mark_saved(&mut self) {
+    /// Forgets the edits, now that their file has them as `saved`. They can still be undone.
+    pub fn mark_saved(&mut self, saved: &[Material]) {
+        // Saving may have renamed a texture or reworded a mode, which Undo must not take for someone else's change.
+        for material in saved {
+            let Some(edit) = self.unsaved.get(&material.name) else { continue };
+            for change in self.undo.iter_mut().chain(&mut self.redo).filter(|change| change.after == edit.edited) {
+                change.after = material.clone();
+            }
+        }
         self.unsaved.clear();
     }
 
     /// Replaces the material of this name. A drag `continues` the last edit, and is undone with it.
     pub fn set(&mut self, document: &mut Document, material: Material, continues: bool) {
-        let Some(before) = self.replace(document, material) else { return };
-        if !continues || self.undo.last().is_none_or(|last| last.name != before.name) {
-            self.undo.push(before);
+        let Some(before) = self.replace(document, material.clone()) else { return };
+        match self.undo.last_mut() {
+            Some(last) if continues && last.after.name == material.name => last.after = material,
+            _ => self.undo.push(Change { before, after: material }),
         }
         self.redo.clear();
     }
 
-    pub fn undo(&mut self, document: &mut Document) {
-        if let Some(earlier) = self.undo.pop() {
-            let replaced = self.replace(document, earlier);
-            self.redo.extend(replaced);
+    pub fn undo(&mut self, document: &mut Document) -> Result<(), Overtaken> {
+        if let Some(change) = self.undo.pop() {
+            let reversal = self.reverse(document, change)?;
+            self.redo.push(reversal);
         }
+        Ok(())
     }
 
-    pub fn redo(&mut self, document: &mut Document) {
-        if let Some(later) = self.redo.pop() {
-            let replaced = self.replace(document, later);
-            self.undo.extend(replaced);
+    pub fn redo(&mut self, document: &mut Document) -> Result<(), Overtaken> {
+        if let Some(change) = self.redo.pop() {
+            let reversal = self.reverse(document, change)?;
+            self.undo.push(reversal);
         }
+        Ok(())
+    }
+
+    /// Takes `change` back, and keeps whatever the file has changed since. Returns the change that this makes.
+    fn reverse(&mut self, document: &mut Document, change: Change) -> Result<Change, Overtaken> {
+        let name = change.after.name.clone();
+        let overtaken = || Overtaken(name.clone());
+        let index = document.bring_into_view(&name).ok_or_else(overtaken)?;
+        self.restore(document);
+        let present = document.materials[index].clone();
+        let earlier = if is_alike(&present, &change.after) {
+            change.before
+        } else {
+            merge(&change.after, &change.before, &present).ok_or_else(overtaken)?
+        };
+        self.replace(document, earlier.clone());
+        Ok(Change { before: present, after: earlier })
     }
 
     /// Shows `material` in place of the one of its name, and gives that one back.
@@ -102,7 +140,7 @@ impl Edits {
 
     /// Takes up edits that an earlier run has left.
     pub fn adopt(&mut self, edits: Vec<Edit>) {
-        self.undo.extend(edits.iter().map(|edit| edit.in_file.clone()));
+        self.undo.extend(edits.iter().map(|edit| Change { before: edit.in_file.clone(), after: edit.edited.clone() }));
         self.unsaved.extend(edits.into_iter().map(|edit| (edit.edited.name.clone(), edit)));
     }
 
@@ -123,12 +161,12 @@ impl Edits {
         self.unsaved().find(|edit| edit.common_ancestor.is_some())
     }
 
-    /// Ends a conflict with this material.
+    /// Ends a conflict with this material. That is no step of the history, since Undo must leave the file's changes.
     pub fn settle(&mut self, document: &mut Document, material: Material) {
         if let Some(edit) = self.unsaved.get_mut(&material.name) {
             edit.common_ancestor = None;
         }
-        self.set(document, material, false);
+        self.replace(document, material);
     }
 
     /// Lays the edits over the document's materials. Tells whether that changed any.

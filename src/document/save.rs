@@ -1,5 +1,6 @@
 //! Saves edited materials, as a new script or into one that exists.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::copies::Copies;
@@ -10,6 +11,7 @@ use crate::files::finder::Finder;
 use crate::formats::ogre::{self, Script};
 use crate::lesson::course;
 use crate::model::material::Material;
+use crate::model::texture::STAND_IN;
 use crate::{Error, Result, files};
 
 /// Why edits are not saved under a name.
@@ -43,7 +45,13 @@ impl Document {
     }
 
     pub fn is_own_script(&self, path: &Path) -> bool {
-        self.own_script().is_some_and(|own| files::is_same(own, path))
+        self.own_script().is_some_and(|own| own == path || files::is_same(own, path))
+    }
+
+    /// The text of its own script as that was read, for when the file has gone.
+    fn text_of_own_script(&self) -> Option<&str> {
+        let mut files = self.script()?.definitions.iter().map(|definition| &definition.place.file);
+        files.find(|file| self.is_own_script(&file.path)).map(|file| file.text.as_str())
     }
 
     /// What to type after `multitex` to see this document with the materials of `script`.
@@ -82,42 +90,122 @@ pub fn materials(document: &Document, edits: &Edits, path: &Path) -> Vec<Materia
             materials.push(material.clone());
         }
     }
-    // A script opens on its first material, which should be the one on show.
-    let shown = document.previewed().map(|index| &document.materials[index].name);
-    materials.sort_by_cached_key(|material| (Some(&material.name) != shown, material.name.clone()));
     materials
 }
 
-/// Writes the script at `path`, and the copies of textures that it needs. Returns what to tell the user.
-pub fn save(document: &Document, edits: &Edits, path: &Path) -> Result<String> {
+/// The saves that have gone into one script, with no one else's change in between.
+///
+/// Each save starts again from the text before the first. So an edit that is saved, undone and saved leaves the
+/// author's own words, and not just others that mean the same.
+#[derive(Clone, Default)]
+pub struct Saves {
+    before_first: Vec<u8>,
+    after_last: Vec<u8>,
+    /// The materials that they wrote.
+    materials: BTreeMap<String, Material>,
+}
+
+/// What a save wrote, and what to tell the user about it.
+pub struct Report {
+    pub materials: Vec<Material>,
+    pub notice: String,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Writes the script at `path`, and the copies of textures that it needs.
+pub fn save(document: &Document, edits: &Edits, path: &Path, saves: &mut Saves) -> Result<Report> {
     let is_own = document.is_own_script(path);
     let mut materials = materials(document, edits, path);
     if materials.is_empty() {
         return Err(Refusal::NothingToSave.into());
     }
-    let mut copies = Copies::new(document, path, is_own);
-    for material in &mut materials {
-        copies.make_reachable(material)?;
+    let mut warnings = stand_ins(&materials);
+    let existing = existing_bytes(document, path)?;
+    let mut next = saves.clone();
+    if existing.as_ref() != Some(&saves.after_last) {
+        next = Saves { before_first: existing.clone().unwrap_or_default(), ..Saves::default() };
     }
-    let mut batch = copies.batch;
-    let mut sentences = vec![format!("Saved {}.", path.display())];
-    if path.exists() {
+    if existing.is_some() && ogre::has_only_ogres_attributes(&files::decode(&next.before_first)) {
+        let bound = document.library.clone().bind(&materials);
+        for (material, bound) in materials.iter_mut().zip(bound) {
+            ogre::replace_classic_modes(material, &bound.material);
+        }
+    }
+    let mut copies = Copies::new(document, path, is_own);
+    for mut material in materials {
+        copies.make_reachable(&mut material)?;
+        next.materials.insert(material.name.clone(), material);
+    }
+    let materials = in_order(document, next.materials.values().cloned().collect());
+    if existing.is_some() {
         let finder = if is_own { document.library.finder().clone() } else { finder_for_another(document, path)? };
-        let amended = ogre::amend(path, files::read(path)?.into_owned(), &finder, &materials)?;
-        sentences.extend(amended.remarks.iter().map(ToString::to_string));
-        batch.add(path, &amended.bytes)?;
+        let amended = ogre::amend(path, next.before_first.clone(), &finder, &materials)?;
+        warnings.extend(amended.remarks.iter().map(ToString::to_string));
+        next.after_last = amended.bytes;
     } else {
         let printed: Vec<_> = materials.iter().map(ogre::print).collect();
-        batch.add(path, printed.join("\n").as_bytes())?;
+        let bytes = printed.join("\n").into_bytes();
+        next = Saves { before_first: bytes.clone(), after_last: bytes, materials: BTreeMap::new() };
     }
+    let mut batch = copies.batch;
+    batch.add(path, &next.after_last)?;
     batch.commit()?;
+    *saves = next;
+    let mut notice = format!("Saved {}.", path.display());
     if !is_own {
-        if (0..document.materials.len()).any(|index| document.needs_engine(index)) {
-            sentences.push("GPU programs are not saved, so what only the engine can draw is left out.".into());
-        }
-        sentences.push(format!("Open it with: multitex {}", document.arguments_with(path)));
+        warnings.extend(what_is_left_out(document, &materials));
+        notice += &format!(" Open it with: multitex {}", document.arguments_with(path));
     }
-    Ok(sentences.join(" "))
+    Ok(Report {
+        materials,
+        notice,
+        warnings: warnings.into_iter().map(|text| Diagnostic::warning("saved", text)).collect(),
+    })
+}
+
+/// What the script at `path` holds. The document's own one is still known if its file has been deleted.
+fn existing_bytes(document: &Document, path: &Path) -> Result<Option<Vec<u8>>> {
+    if files::exists(path) {
+        Ok(Some(files::read(path)?.into_owned()))
+    } else if document.is_own_script(path) {
+        Ok(document.text_of_own_script().map(|text| text.as_bytes().to_vec()))
+    } else {
+        Ok(None)
+    }
+}
+
+/// A script opens on its first material, which should be the one on show.
+fn in_order(document: &Document, mut materials: Vec<Material>) -> Vec<Material> {
+    let shown = document.previewed().map(|index| &document.materials[index].name);
+    materials.sort_by_key(|material| Some(&material.name) != shown);
+    materials
+}
+
+/// A warning for each material that has a stage with no image of its own yet.
+fn stand_ins(materials: &[Material]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for material in materials {
+        let mut names = material.lookups().flat_map(|lookup| &lookup.texture.files);
+        if let Some(name) = names.find(|name| name.starts_with(STAND_IN)) {
+            warnings.push(format!("`{}` uses `{name}`, an image that only multitex has.", material.name));
+        }
+    }
+    warnings
+}
+
+/// What the document's own script has, and another one that holds `saved` lacks.
+fn what_is_left_out(document: &Document, saved: &[Material]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if (0..document.materials.len()).any(|index| document.needs_engine(index)) {
+        warnings.push("GPU programs are not saved, so what only the engine can draw is left out.".into());
+    }
+    if let Some(preview) = document.preview()
+        && saved.len() < preview.script.definitions.len()
+    {
+        let others = preview.script.definitions.len() - saved.len();
+        warnings.push(format!("The {others} other material(s) are only in {}.", document.path.display()));
+    }
+    warnings
 }
 
 /// The finder for the imports of a script that is not open. A file with errors may be no script at all.

@@ -12,7 +12,7 @@ use crate::lesson::controls;
 use crate::model::material::Material;
 use crate::model::scene::shapes::Shape;
 use crate::render::Settings;
-use crate::{Result, files};
+use crate::{Error, Result, files};
 
 /// A change that a key or a widget asks for.
 #[derive(Clone, Debug)]
@@ -49,6 +49,8 @@ pub enum Action {
     /// Replace the selected material by what these GL calls set up.
     Import(String),
     Save(PathBuf),
+    /// Save, and if that goes well, carry out the other action.
+    SaveAndThen(PathBuf, Box<Action>),
     Compare(Option<Pairing>),
     Quit,
     /// End the conflict between an edit and its file with this material.
@@ -78,9 +80,12 @@ impl Session {
 
     fn perform(&mut self, action: Action) {
         if let Err(error) = self.try_perform(action) {
-            self.notice = None;
-            self.failure = vec![Diagnostic::error("failed", error.to_string())];
+            self.fail(&error);
         }
+    }
+
+    pub(super) fn fail(&mut self, error: &Error) {
+        self.failure = vec![Diagnostic::error("failed", error.to_string())];
     }
 
     fn try_perform(&mut self, action: Action) -> Result<()> {
@@ -113,12 +118,18 @@ impl Session {
             Action::Edit { material, continues } => {
                 self.edit(|edits, document| edits.set(document, *material, continues))
             }
-            Action::Undo => self.edit(Edits::undo),
-            Action::Redo => self.edit(Edits::redo),
+            Action::Undo => self.travel(Edits::undo),
+            Action::Redo => self.travel(Edits::redo),
             Action::ResetMaterial => self.reset_material(),
             Action::Settle(material) => self.edit(|edits, document| edits.settle(document, *material)),
             Action::Import(text) => self.import(text),
-            Action::Save(path) => self.save(&path)?,
+            Action::Save(path) => self.save(&path),
+            Action::SaveAndThen(path, next) => {
+                self.save(&path);
+                if !self.edits.is_unsaved() {
+                    self.perform(*next);
+                }
+            }
             Action::RestoreKeptEdits => self.restore_kept_edits()?,
             Action::DiscardKeptEdits => self.discard_kept_edits(),
             Action::Compare(pairing) => {

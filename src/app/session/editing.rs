@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::Session;
-use crate::Result;
-use crate::base::diagnostic::SourceFile;
-use crate::document::edits::Edits;
-use crate::document::{Document, save};
+use crate::base::diagnostic::{Diagnostic, SourceFile};
+use crate::document::edits::{Edits, Overtaken};
+use crate::document::save::{self, Saves};
+use crate::document::{Document, Options};
 use crate::formats::gl_calls;
 use crate::model::material::Material;
+use crate::{Error, Result, files};
 
 /// Why a material of the room around a previewed one cannot be edited.
 pub const NOT_EDITABLE: &str = "This material is the room's, not the script's. Open the room itself to edit it.";
@@ -18,7 +19,17 @@ impl Session {
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Edits, &mut Document)) {
         change(&mut self.edits, &mut self.viewer.document);
         self.notice = None;
+        self.remarks.clear();
         self.refresh();
+    }
+
+    /// Takes a step through the history.
+    pub(super) fn travel(&mut self, step: fn(&mut Edits, &mut Document) -> std::result::Result<(), Overtaken>) {
+        let mut outcome = Ok(());
+        self.edit(|edits, document| outcome = step(edits, document));
+        if let Err(overtaken) = outcome {
+            self.remarks.push(Diagnostic::warning("history", overtaken.to_string()));
+        }
     }
 
     /// Gives the selected material back what its file says.
@@ -46,31 +57,60 @@ impl Session {
         self.edit(|edits, document| edits.set(document, material, false));
     }
 
-    /// Saves the edits at `path`. From then on, the picture follows that file.
-    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+    /// Saves the edits at `path`, or says why not. From then on, the picture follows that file.
+    pub(super) fn save(&mut self, path: &Path) {
+        self.notice = None;
+        self.remarks.clear();
+        if let Err(error) = self.try_save(path) {
+            self.remarks.push(Diagnostic::error("not-saved", format!("Not saved: {error}")));
+        }
+    }
+
+    fn try_save(&mut self, path: &Path) -> Result<()> {
         save::check_name(&self.viewer.document, path)?;
         if self.viewer.document.is_own_script(path) { self.save_into_own_script(path) } else { self.save_as(path) }
     }
 
+    fn write_script(&mut self, path: &Path) -> Result<()> {
+        let report = save::save(&self.viewer.document, &self.edits, path, &mut self.saves)?;
+        self.notice = Some(report.notice);
+        self.remarks = report.warnings;
+        self.edits.mark_saved(&report.materials);
+        Ok(())
+    }
+
     fn save_into_own_script(&mut self, path: &Path) -> Result<()> {
         // The file may have changed a moment ago, or in a place where no change is reported.
-        self.reload(vec![path.to_owned()])?;
-        if !self.failure.is_empty() || self.edits.conflict().is_some() {
-            self.notice = Some("Not saved yet, since the file has changed.".into());
-            return Ok(());
+        if files::exists(path) {
+            self.reload(vec![path.to_owned()])?;
+            if !self.failure.is_empty() {
+                return Err(Error::content(path, "mend its new error first, or save under another name"));
+            }
+        }
+        if self.edits.conflict().is_some() {
+            return Err(Error::content(path, "it has changed too; choose what to keep, and save again"));
         }
         if !self.edits.is_unsaved() {
             self.notice = Some(format!("{} has all the edits already.", path.display()));
             return Ok(());
         }
-        self.notice = Some(save::save(&self.viewer.document, &self.edits, path)?);
-        self.edits.mark_saved();
-        self.reload(vec![path.to_owned()])
+        self.write_script(path)?;
+        self.reload_saved(&self.viewer.document.path.clone(), self.viewer.document.options.clone(), path);
+        Ok(())
+    }
+
+    /// Shows the document with the `script` that was just saved. The edits are safe by now, whatever this meets.
+    fn reload_saved(&mut self, path: &Path, options: Options, script: &Path) {
+        self.changed_files.push(script.to_owned());
+        if let Err(error) = self.reopen(path, options) {
+            self.fail(&error);
+        }
     }
 
     fn save_as(&mut self, script: &Path) -> Result<()> {
+        self.saves = Saves::default();
+        self.write_script(script)?;
         let document = &self.viewer.document;
-        self.notice = Some(save::save(document, &self.edits, script)?);
         let mut path = document.path.clone();
         let mut options = document.options.clone();
         if let Some(index) = document.previewed() {
@@ -81,7 +121,8 @@ impl Session {
         }
         // The history goes too, since it names textures as they were found from the other script.
         self.edits = Edits::default();
-        self.reopen(&path, options)
+        self.reload_saved(&path, options, script);
+        Ok(())
     }
 }
 

@@ -27,6 +27,7 @@ use std::path::PathBuf;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::document::edits::Edits;
+use crate::document::save::Saves;
 use crate::document::viewer::{Stamp, Viewer};
 use crate::inspect::compare::Comparison;
 use crate::model::scene::Camera;
@@ -69,9 +70,12 @@ pub struct Session {
     pub notice: Option<String>,
     /// What was wrong with the GL calls that were last pasted.
     pub import_findings: Vec<Diagnostic>,
+    /// Why the last save or Undo was refused, or what its user may not expect of it.
+    pub remarks: Vec<Diagnostic>,
     pub question: Option<Question>,
 
     pub edits: Edits,
+    saves: Saves,
     recovery: Option<Recovery>,
     /// The files that have changed since the last good reload.
     changed_files: Vec<PathBuf>,
@@ -104,8 +108,10 @@ impl Session {
             failure: Vec::new(),
             notice: None,
             import_findings: Vec::new(),
+            remarks: Vec::new(),
             question: None,
             edits: Edits::default(),
+            saves: Saves::default(),
             recovery: None,
             changed_files: Vec::new(),
             revision: 0,

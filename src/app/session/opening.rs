@@ -44,6 +44,7 @@ impl Session {
         let library = self.viewer.document.library.built_in();
         let document = Document::open(path, options, Some((&library, &[])))?;
         self.edits = Edits::default();
+        self.remarks.clear();
         self.time = 0.0;
         self.show_from_start(document)?;
         self.keep_unsaved_edits();
@@ -83,8 +84,10 @@ impl Session {
         }
         self.edits.compare_with_files(&document);
         if document.scene.objects != self.viewer.document.scene.objects {
-            self.selection = None;
             self.walker = None;
+            // A lesson's labels always differ here, since it is yet to be assembled with a context.
+            let is_lesson = document.lesson().is_some();
+            self.selection.take_if(|selection| !is_lesson || selection.material >= document.materials.len());
         }
         self.show(document)
     }

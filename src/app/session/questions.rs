@@ -22,15 +22,22 @@ impl Session {
         let document = &self.viewer.document;
         match action {
             Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
-                let text = "Your edits are not saved. The inspector's Edit tab saves them.";
-                Some(Question::to_confirm(text.into(), "Discard edits", action))
+                let mut question = Question::to_confirm("Your edits are not saved.".into(), "Discard edits", action);
+                match document.own_script() {
+                    Some(script) => {
+                        let save = Action::SaveAndThen(script.to_owned(), Box::new(action.clone()));
+                        question.answers.insert(0, ("Save", Some(save)));
+                    }
+                    None => question.text += " Save as, in the inspector's Edit tab, saves them.",
+                }
+                Some(question)
             }
             Action::Save(path) if path.exists() && !document.is_own_script(path) => {
                 let materials = save::materials(document, &self.edits, path);
                 let names: Vec<_> = materials.iter().take(5).map(|material| material.name.as_str()).collect();
                 let more = if materials.len() > names.len() { ", ..." } else { "" };
                 let text = format!(
-                    "{} exists already. Its materials of these names are overwritten, and the rest stays: {}{more}",
+                    "{} exists already. Write {}{more} into it? A material of the same name is changed, and all else stays.",
                     path.display(),
                     names.join(", ")
                 );

@@ -3,7 +3,7 @@
 //! Each window has a folder of its own, with the edits and a file that it holds locked. The system frees the lock
 //! however the program ends, so edits beside a free lock are those of a window that is gone.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +11,8 @@ use super::{Action, Question, Session};
 use crate::document::edits::Edit;
 use crate::document::{Document, Options};
 use crate::files::LockedFolder;
-use crate::files::finder::Finder;
-use crate::formats::ogre::{self, Script};
+use crate::formats::ogre;
 use crate::lesson::course;
-use crate::model::material::Material;
 use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
@@ -46,11 +44,6 @@ pub struct Recovery {
     offered: Option<(LockedFolder, Record)>,
 }
 
-fn parse(text: &str) -> Option<Material> {
-    let script = Script::parse(Path::new(RECORD), text.into(), &Finder::default());
-    script.definitions.into_iter().next().map(|definition| definition.material)
-}
-
 impl Record {
     fn of<'a>(document: &Document, edits: impl Iterator<Item = &'a Edit>) -> Self {
         let versions = |edit: &Edit| Versions {
@@ -68,7 +61,11 @@ impl Record {
 
     fn edits(&self) -> Option<Vec<Edit>> {
         let edit = |versions: &Versions| {
-            Some(Edit { edited: parse(&versions.edited)?, in_file: parse(&versions.before)?, common_ancestor: None })
+            Some(Edit {
+                edited: ogre::read_printed(&versions.edited)?,
+                in_file: ogre::read_printed(&versions.before)?,
+                common_ancestor: None,
+            })
         };
         self.materials.iter().map(edit).collect()
     }

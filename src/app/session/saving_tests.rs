@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::document::Options;
-use crate::model::material::{Combiner, Env, Function, Source, Stage};
+use crate::model::material::{Combiner, Env, Function, Mode, Source, Stage};
 
 const WALL: &str = "// A header that must stay.\r
 abstract material Base { technique { pass { lighting off } } }\r
@@ -181,4 +181,43 @@ fn edits_outlast_their_window_but_are_not_taken_from_one_that_is_open() {
     session.apply(Action::Quit);
     answer(&mut session, "Discard edits");
     assert!(session.has_quit && fs::read_dir(&kept).unwrap().count() == 0);
+}
+
+#[test]
+fn undo_after_a_save_keeps_what_was_typed_since_and_brings_the_authors_words_back() {
+    let (_folder, path) = wall();
+    let original = WALL.replace("texture $image", "texture $image\r\ncolour_op_ex modulate src_current src_texture");
+    fs::write(&path, &original).unwrap();
+    let mut session = Session::headless(&path, Options::default());
+    let mut material = session.viewer.document.materials[0].clone();
+    material.passes[0].stages[0].env = Mode::Add.into();
+    session.apply(Action::Edit { material: Box::new(material), continues: false });
+    session.apply(Action::Save(path.clone()));
+    let in_ogres_words = original.replace("colour_op_ex modulate src_current src_texture", "colour_op add");
+    assert_eq!(fs::read_to_string(&path).unwrap(), in_ogres_words);
+    session.apply(Action::Undo);
+    session.apply(Action::Save(path.clone()));
+    assert_eq!(fs::read_to_string(&path).unwrap(), original);
+
+    tint(&mut session, 0, NO_BLUE);
+    session.apply(Action::Save(path.clone()));
+    type_into(&path);
+    session.apply(Action::Reload(vec![path.clone()]));
+    session.apply(Action::Undo);
+    session.apply(Action::Save(path.clone()));
+    assert_eq!(fs::read_to_string(&path).unwrap(), original.replace("// typed here", "gl_colour 1 0 1"));
+}
+
+#[test]
+fn a_script_that_has_been_deleted_is_saved_whole() {
+    let (_folder, path) = wall();
+    let mut session = Session::headless(&path, Options::default());
+    tint(&mut session, 0, NO_BLUE);
+    fs::remove_file(&path).unwrap();
+    session.apply(Action::Quit);
+    answer(&mut session, "Save");
+    let saved = fs::read_to_string(&path).unwrap();
+    assert!(
+        session.has_quit && saved.contains("A header") && saved.contains("technique far") && saved.contains("manual")
+    );
 }

@@ -22,7 +22,7 @@ mod unit;
 mod values;
 mod words;
 
-pub(crate) use amend::amend;
+pub(crate) use amend::{amend, has_only_ogres_attributes, replace_classic_modes};
 pub use print::print;
 pub(crate) use print::writable_name;
 
@@ -124,4 +124,10 @@ impl Script {
         diagnostic::tidy(&mut all);
         all
     }
+}
+
+/// The material that [`print`] wrote as `text`.
+pub(crate) fn read_printed(text: &str) -> Option<Material> {
+    let script = Script::parse(Path::new("printed.material"), text.into(), &Finder::default());
+    script.definitions.into_iter().next().map(|definition| definition.material)
 }

@@ -38,6 +38,15 @@ const KINDS: Table<Kind> = &[
     ("dotproduct", Kind::Plain(Function::Dot3Rgb, Scale::One)),
 ];
 
+/// The values of `colour_op`, and the arguments that they all take.
+const SIMPLE_OPS: Table<Function> = &[
+    ("replace", Function::Replace),
+    ("add", Function::Add),
+    ("modulate", Function::Modulate),
+    ("alpha_blend", Function::Interpolate),
+];
+const SIMPLE_ARGS: [Arg; 3] = [Source::Texture.rgb(), Source::Previous.rgb(), Source::Texture.alpha()];
+
 const SOURCES: Table<Source> = &[
     ("src_current", Source::Previous),
     ("src_texture", Source::Texture),
@@ -64,17 +73,10 @@ pub struct Op {
 impl Op {
     /// `colour_op`.
     pub fn simple(values: &mut Values) -> Read<Self> {
-        let functions = &[
-            ("replace", Function::Replace),
-            ("add", Function::Add),
-            ("modulate", Function::Modulate),
-            ("alpha_blend", Function::Interpolate),
-        ];
-        let function = values.pick(functions)?;
-        let args = [Source::Texture.rgb(), Source::Previous.rgb(), Source::Texture.alpha()];
+        let function = values.pick(SIMPLE_OPS)?;
         Ok(Self {
             function,
-            values: args[..function.arity()].iter().map(|&arg| Value::Read(arg)).collect(),
+            values: SIMPLE_ARGS[..function.arity()].iter().map(|&arg| Value::Read(arg)).collect(),
             scale: Scale::One,
         })
     }
@@ -133,8 +135,12 @@ impl Op {
     }
 }
 
-/// The `colour_op_ex` or `alpha_op_ex` that says what `combine` does with this `constant`, if Ogre can say it.
+/// The `colour_op`, `colour_op_ex` or `alpha_op_ex` that says what `combine` does with this `constant`, if Ogre can say it.
 pub fn print(combine: &Combine, constant: Vec4, is_alpha: bool) -> Option<String> {
+    let is_simple = !is_alpha && combine.scale == Scale::One && SIMPLE_ARGS.starts_with(combine.args());
+    if is_simple && let Some(word) = super::words::word_for(SIMPLE_OPS, &combine.function) {
+        return Some(format!("colour_op {word}"));
+    }
     let plain = |source: Source| if is_alpha { source.alpha() } else { source.rgb() };
     let (kind, args) = match *combine.args() {
         [a] => (Kind::Plain(combine.function, combine.scale), [a, plain(Source::Previous)]),

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use crate::base::diagnostic::Place;
 use crate::formats::ogre::print::{pass_attributes, quoted, stage_attributes};
 use crate::formats::ogre::{Definition, ogre_ops};
-use crate::model::material::{Operation, Pass, Stage};
+use crate::model::material::{Combine, Operation, Pass, Stage};
 
 /// One piece of state, which several attributes may set.
 struct Setting {
@@ -187,7 +187,10 @@ fn ogre_attributes(stage: &Stage) -> Vec<String> {
     {
         let replaced = ["gl_combine_", "gl_rgb_scale", "gl_alpha_scale", "gl_env_colour"];
         lines.retain(|line| !replaced.iter().any(|keyword| line.starts_with(keyword)));
-        lines.extend([rgb, alpha]);
+        lines.push(rgb);
+        if combiner.alpha != Combine::ALPHA {
+            lines.push(alpha);
+        }
     }
     lines
 }

@@ -123,6 +123,17 @@ impl<'a> Draft<'a> {
 
     /// Writes an empty block within `parent`, to stand at `index`.
     pub fn insert_block(&mut self, parent: &[usize], index: usize, name: &str) -> Option<()> {
+        self.insert(parent, index, name, "")
+    }
+
+    /// Writes the technique at `index` out in full under a new `name`, just before itself.
+    pub fn copy_technique(&mut self, index: usize, name: &str) -> Option<()> {
+        self.claim(&[index])?;
+        let body = layout::printed_contents(self.resolved(&[index])?, 1);
+        self.insert(&[], index, name, &body)
+    }
+
+    fn insert(&mut self, parent: &[usize], index: usize, name: &str, body: &str) -> Option<()> {
         self.claim(parent)?;
         let names = self.names(parent);
         let address = |sibling: usize| [parent, &[sibling]].concat();
@@ -140,7 +151,7 @@ impl<'a> Draft<'a> {
         let previous = earlier.or(block.children().iter().rfind(is_before_later));
         let keyword = KEYWORDS[parent.len()];
         let header = if name.is_empty() { keyword.to_owned() } else { format!("{keyword} {}", quoted(name)) };
-        let (range, text) = self.layout.insertion(block, previous, &format!("{header}\n{{\n}}"))?;
+        let (range, text) = self.layout.insertion(block, previous, &format!("{header}\n{{\n{body}}}"))?;
         self.replace(range, &text)
     }
 

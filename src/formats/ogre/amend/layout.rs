@@ -88,6 +88,20 @@ pub fn removal(node: &Node) -> Option<Range<usize>> {
     }
 }
 
+/// The attributes and blocks within `block` in their author's words, laid out as `print` would at this `depth`.
+pub fn printed_contents(block: &Node, depth: usize) -> String {
+    let margin = PRINTED_INDENT.repeat(depth);
+    let mut text = String::new();
+    for child in block.children() {
+        let words: Vec<_> = [&child.word].into_iter().chain(&child.values).map(|word| word.place.text()).collect();
+        text += &format!("{margin}{}\n", words.join(" "));
+        if child.children.is_some() {
+            text += &format!("{margin}{{\n{}{margin}}}\n", printed_contents(child, depth + 1));
+        }
+    }
+    text
+}
+
 /// Adds a `printed` material at the end of the script, after an empty line.
 pub fn append(file: &mut EditableText, path: &Path, printed: &str) {
     let source = SourceFile::new(path, file.text());

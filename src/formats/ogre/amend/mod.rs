@@ -7,9 +7,12 @@
 mod attributes;
 mod draft;
 mod layout;
+mod modes;
 #[cfg(test)]
 mod tests;
 mod units;
+
+pub use modes::replace_classic_modes;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -31,7 +34,7 @@ pub struct Amended {
 /// A consequence of the edits that their author may not expect.
 #[derive(Debug, PartialEq)]
 pub enum Remark {
-    /// The edits of this material could not be made in its technique, so it got a new first one.
+    /// The edits of this material could not be made in its technique, so it got a copy of that.
     NewTechnique(String),
     /// These materials inherit from one that was edited, and have changed with it.
     Heirs(Vec<String>),
@@ -43,7 +46,7 @@ impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NewTechnique(name) => {
-                write!(f, "`{name}` has a new first technique, since what it inherits or repeats cannot be undone.")
+                write!(f, "`{name}` now has a copy of its technique, since an heir cannot remove what it inherits.")
             }
             Self::Heirs(names) => {
                 let more = if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
@@ -88,14 +91,15 @@ pub fn amend(path: &Path, bytes: Vec<u8>, finder: &Finder, materials: &[Material
     }
     remarks.extend(changed_heirs(&before, &after, materials));
     let ours = attributes_of_ours(&file.text());
-    if attributes_of_ours(&text_before).is_empty() && !ours.is_empty() {
+    if has_only_ogres_attributes(&text_before) && !ours.is_empty() {
         remarks.push(Remark::BeyondOgre(ours));
     }
     Ok(Amended { bytes: file.into_bytes(), remarks })
 }
 
 fn cannot_write(path: &Path, material: &Material) -> Error {
-    let cause = format!("`{}` cannot be written into it; mend its errors, or save under a new name", material.name);
+    let cause =
+        format!("`{}` cannot be written into it, as it has errors or iterations; use a new name", material.name);
     Error::content(path, cause)
 }
 
@@ -115,6 +119,11 @@ fn changed_heirs(before: &Script, after: &Script, edited: &[Material]) -> Option
     (!heirs.is_empty()).then_some(Remark::Heirs(heirs))
 }
 
+/// Whether Ogre reads all of the script `text`, which then should stay so.
+pub fn has_only_ogres_attributes(text: &str) -> bool {
+    attributes_of_ours(text).is_empty()
+}
+
 fn attributes_of_ours(text: &str) -> BTreeSet<String> {
     let keywords = text.split(['\n', '\r', '{']).filter_map(|line| line.split_whitespace().next());
     keywords.filter(|keyword| keyword.starts_with("gl_")).map(str::to_owned).collect()
@@ -124,12 +133,11 @@ fn change_material<'a>(mut draft: Draft<'a>, wanted: &Material, remarks: &mut Ve
     if let Some(changed) = change_technique(draft.clone(), wanted) {
         return Some(changed);
     }
-    // An heir cannot take a unit away from its base, and one block cannot give two different iterations.
-    // Ogre draws the first technique that it can, so a new one in front leaves all else in the file.
-    draft.claim(&[0])?;
+    // An heir cannot take anything away from its base. But Ogre draws the first technique that it can, so a copy
+    // that inherits nothing can stand in front of the inherited one.
     let taken = draft.names(&[]);
     let name = (1..).map(|number| format!("edited_{number}")).find(|name| !taken.contains(name))?;
-    draft.insert_block(&[], 0, &name)?;
+    draft.copy_technique(draft.definition.technique, &name)?;
     remarks.push(Remark::NewTechnique(wanted.name.clone()));
     change_technique(draft, wanted)
 }

@@ -163,7 +163,7 @@ fn the_files_encoding_and_line_ends_are_kept() {
 }
 
 #[test]
-fn aliases_samplers_manual_values_and_repeated_passes_can_be_edited() {
+fn aliases_samplers_and_manual_values_can_be_edited() {
     let script = "\
 sampler clamped { tex_address_mode clamp }
 material base { technique { pass { texture_unit skin { texture a.png } } } }
@@ -173,18 +173,25 @@ material sampled { technique { pass { texture_unit { texture a.png
 sampler_ref clamped } } } }
 material manual { technique { pass { texture_unit { texture a.png
 colour_op_ex add src_manual src_manual 0.1 0.2 0.3 0.4 0.5 0.6 } } } }
-material repeated { technique { pass { iteration 3
-texture_unit { texture a.png } } } }
 material empty {}";
-    for name in ["aliased", "twice_removed", "sampled", "manual", "repeated", "empty"] {
+    for name in ["aliased", "twice_removed", "sampled", "manual", "empty"] {
         let amended = edited(script.as_bytes(), name, |stages| {
             let mut last = stages.pop().unwrap_or_default();
             last.input = Stage::new(Lookup::named("c.png"), Mode::Add).input;
             last.env.constant = Vec4::splat(0.25);
             stages.push(last);
         });
-        assert_eq!(amended.remarks.contains(&Remark::NewTechnique(name.into())), name == "repeated", "{name}");
+        assert!(!amended.remarks.contains(&Remark::NewTechnique(name.into())), "{name}");
     }
+}
+
+#[test]
+fn the_copy_of_a_technique_keeps_what_only_the_engine_reads() {
+    let script = "material base { technique { pass { vertex_program_ref skin { param_named bones int 4 }
+texture_unit { texture a.png } } } }
+material heir : base { }";
+    let text = String::from_utf8(edited(script.as_bytes(), "heir", Vec::clear).bytes).unwrap();
+    assert_eq!(text.matches("param_named bones int 4").count(), 2, "{text}");
 }
 
 proptest! {
