@@ -9,6 +9,7 @@ mod atlas;
 mod bounce;
 mod direct;
 mod finish;
+mod input;
 mod record;
 mod save;
 #[cfg(test)]
@@ -16,6 +17,7 @@ mod tests;
 mod texels;
 mod world;
 
+pub use input::{Input, sun};
 pub use save::Destination;
 
 use glam::{Vec3, Vec3A};

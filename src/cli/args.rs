@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
+use super::values::{self, BadValue};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::driver::Flavour;
+use crate::base::threads;
 use crate::document::viewer::{Request, Viewer};
 use crate::document::{self, Document, Options};
 use crate::model::material::StageSet;
@@ -38,10 +40,10 @@ pub struct Drawing {
     #[arg(long)]
     no_occlusion: bool,
     /// The picture's size [default: 1280x720; 512x512 for the picture of a script]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,
     /// The time of animations
-    #[arg(long, value_name = "SECONDS", value_parser = finite, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = values::finite, allow_hyphen_values = true)]
     pub time: Option<f32>,
     /// Samples a pixel [default: 4 in a window on a GPU, otherwise none]
     #[arg(long, value_name = "N")]
@@ -59,7 +61,7 @@ pub struct Drawing {
     #[arg(long, default_value = "quad", ignore_case = true)]
     shape: Shape,
     /// One more folder for textures and imports; repeatable
-    #[arg(long, value_name = "DIR", value_parser = folder)]
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
     resources: Vec<PathBuf>,
     /// Take a scene's materials from this script, in place of the one beside it
     #[arg(long, value_name = "FILE")]
@@ -72,63 +74,21 @@ pub struct Drawing {
     controls: Vec<(String, String)>,
 }
 
-fn assignment(text: &str) -> std::result::Result<(String, String), String> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or_else(|| "write it as NAME=VALUE".into())
+fn assignment(text: &str) -> std::result::Result<(String, String), BadValue> {
+    let (name, value) = text.split_once('=').ok_or(BadValue::Assignment)?;
+    Ok((name.to_owned(), value.to_owned()))
 }
 
-pub fn finite(text: &str) -> std::result::Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f32| number.is_finite())
-        .ok_or_else(|| format!("`{text}` is not a number"))
+fn camera(text: &str) -> std::result::Result<Camera, BadValue> {
+    let [x, y, z, yaw, pitch] = values::numbers(text)?;
+    Ok(Camera { position: Vec3::new(x, y, z), yaw, pitch, fov: Camera::FOV })
 }
 
-/// Exactly `N` numbers between commas.
-pub fn numbers<const N: usize>(text: &str) -> std::result::Result<[f32; N], String> {
-    let found: Vec<_> = text.split(',').map(finite).collect::<std::result::Result<_, _>>()?;
-    found.try_into().map_err(|_| format!("it takes {N} numbers between commas"))
-}
-
-pub fn folder(text: &str) -> std::result::Result<PathBuf, String> {
-    files::is_folder(Path::new(text)).then(|| text.into()).ok_or_else(|| "there is no such folder".into())
-}
-
-/// Whether `-o` names one picture, or a device or a pipe to take one, rather than a folder.
-pub fn is_picture(path: &Path) -> bool {
-    match path.metadata() {
-        Ok(found) if found.is_dir() => false,
-        Ok(found) if !found.is_file() => true,
-        _ => files::suffix(path) == "png" && !ends_in_slash(path),
+fn field_of_view(text: &str) -> std::result::Result<f32, BadValue> {
+    match values::finite(text) {
+        Ok(degrees) if (1.0..=179.0).contains(&degrees) => Ok(degrees),
+        _ => Err(BadValue::FieldOfView),
     }
-}
-
-/// Whether `-o` names a picture or a video in a format that is not written, rather than a folder.
-pub fn is_other_media(path: &Path) -> bool {
-    let is_video = ["mp4", "webm", "mov", "mkv", "avi"].contains(&files::suffix(path).as_str());
-    (is_video || image::ImageFormat::from_path(path).is_ok()) && !path.is_dir() && !ends_in_slash(path)
-}
-
-fn ends_in_slash(path: &Path) -> bool {
-    path.to_string_lossy().ends_with(std::path::is_separator)
-}
-
-pub fn size(text: &str) -> std::result::Result<[u32; 2], String> {
-    let side =
-        |text: &str| text.trim().parse().ok().filter(|side| (1..=crate::base::limits::IMAGE_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("write it as 1280x720, each side from 1 to {}", crate::base::limits::IMAGE_SIDE))
-}
-
-fn camera(text: &str) -> std::result::Result<Camera, String> {
-    numbers(text).map(|[x, y, z, yaw, pitch]| Camera { position: Vec3::new(x, y, z), yaw, pitch, fov: Camera::FOV })
-}
-
-fn field_of_view(text: &str) -> std::result::Result<f32, String> {
-    finite(text)
-        .ok()
-        .filter(|degrees| (1.0..=179.0).contains(degrees))
-        .ok_or_else(|| "it takes 1 to 179 degrees".into())
 }
 
 /// A document on a context with no window, and a picture to draw into.
@@ -140,10 +100,12 @@ pub struct Offscreen {
 }
 
 impl Drawing {
+    /// The input, or else the built-in room.
     pub fn path(&self) -> &Path {
         self.input.as_deref().unwrap_or(Path::new(document::ROOM))
     }
 
+    /// How the input is to be drawn.
     pub fn request(&self) -> Request {
         Request {
             backend: self.backend,
@@ -155,6 +117,7 @@ impl Drawing {
         }
     }
 
+    /// How the input is to be opened.
     pub fn options(&self) -> Options {
         let Self { resources, material, shape, script, detail, controls, .. } = self.clone();
         Options { resources, material, shape, aspect: None, script, detail, controls }
@@ -162,11 +125,13 @@ impl Drawing {
 
     /// The size of a picture that is not a window's.
     pub fn picture_size(&self) -> [u32; 2] {
-        self.size.unwrap_or(if files::suffix(self.path()) == "material" && self.shape != Shape::Room {
-            [512; 2]
-        } else {
-            [1280, 720]
-        })
+        let shows_one_shape = files::suffix(self.path()) == "material" && self.shape != Shape::Room;
+        self.size.unwrap_or(if shows_one_shape { [512, 512] } else { [1280, 720] })
+    }
+
+    /// The time of the picture, or the time at which a window starts.
+    pub fn start_time(&self) -> f32 {
+        self.time.unwrap_or(0.0)
     }
 
     /// Opens the input for a picture, which a script's quad fills.
@@ -194,21 +159,24 @@ impl Drawing {
         warnings
     }
 
+    /// The camera that the options give. What they leave out comes from the document.
     pub fn camera(&self, document: &Document) -> Camera {
         let camera = self.camera.unwrap_or_else(|| document.scene.start());
-        Camera { fov: self.fov.or(document.scene.camera.map(|own| own.fov)).unwrap_or(camera.fov), ..camera }
+        let own_fov = document.scene.camera.map(|own| own.fov);
+        Camera { fov: self.fov.or(own_fov).unwrap_or(camera.fov), ..camera }
     }
 
+    /// Opens the input on a context with no window.
     pub fn offscreen(&self) -> Result<Offscreen> {
-        // Files load while the driver starts.
-        let (gl, document) = crate::base::threads::beside(|| Gl::headless(self.request().context()), || self.open());
-        let (document, gl) = (document?, gl?);
-        let (camera, target) = (
-            self.camera(&document),
-            Target::new(&gl, self.picture_size(), Precision::Picture(self.msaa.unwrap_or(0)))?,
-        );
+        // The files load while the driver starts.
+        let (gl, document) = threads::beside(|| Gl::headless(self.request().context()), || self.open());
+        // If both have failed, a wrong file name is the nearer cause.
+        let document = document?;
+        let gl = gl?;
+        let camera = self.camera(&document);
+        let target = Target::new(&gl, self.picture_size(), Precision::Picture(self.msaa.unwrap_or(0)))?;
         let mut viewer = Viewer::new(&gl, document, self.request())?;
-        let view = viewer.look(&camera, target.size, self.time.unwrap_or(0.0))?.0;
+        let (view, _) = viewer.look(&camera, target.size, self.start_time())?;
         Ok(Offscreen { viewer, target, camera, view })
     }
 }

@@ -1,18 +1,18 @@
-//! `multitex bake`.
+//! `multitex bake` lights a model, and saves it with its lightmap.
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use glam::Vec3;
 
-use super::{Verdict, args, output};
-use crate::bake::{self, Destination, LUMENS_PER_WATT};
-use crate::base::diagnostic::Diagnostic;
+use super::values::{self, BadValue};
+use super::{Verdict, output};
+use crate::Error;
+use crate::bake::{self, Baked, Destination, Input};
 use crate::base::limits;
-use crate::files::finder::Finder;
-use crate::formats::images::Library;
-use crate::model::scene::{Camera, Lamp};
-use crate::{Error, files};
+
+/// The length of the progress bar, which shows a share from 0 to 1.
+const BAR_LENGTH: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,82 +37,62 @@ pub struct Args {
     #[arg(long, value_name = "FACTOR", value_parser = exposure)]
     exposure: Option<f32>,
     /// One more folder for textures; repeatable
-    #[arg(long, value_name = "DIR", value_parser = args::folder)]
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
     resources: Vec<PathBuf>,
 }
 
-fn radiance(text: &str) -> Result<Vec3, String> {
-    let colour = if text.contains(',') { args::numbers(text)?.into() } else { Vec3::splat(args::finite(text)?) };
-    (colour.min_element() >= 0.0).then_some(colour).ok_or_else(|| "light cannot be negative".into())
+fn radiance(text: &str) -> Result<Vec3, BadValue> {
+    let colour = if text.contains(',') { values::numbers(text)?.into() } else { Vec3::splat(values::finite(text)?) };
+    if colour.min_element() >= 0.0 { Ok(colour) } else { Err(BadValue::NegativeLight) }
 }
 
-fn sun(text: &str) -> Result<[f32; 3], String> {
-    let numbers @ [_, _, strength] = args::numbers::<3>(text)?;
-    if strength >= 0.0 { Ok(numbers) } else { Err("light cannot be negative".into()) }
+fn sun(text: &str) -> Result<[f32; 3], BadValue> {
+    let [yaw, pitch, strength] = values::numbers(text)?;
+    if strength >= 0.0 { Ok([yaw, pitch, strength]) } else { Err(BadValue::NegativeLight) }
 }
 
-fn exposure(text: &str) -> Result<f32, String> {
-    let factor = args::finite(text)?;
-    if factor > 0.0 { Ok(factor) } else { Err("it takes a factor above 0, where 1 leaves the light as it is".into()) }
+fn exposure(text: &str) -> Result<f32, BadValue> {
+    let factor = values::finite(text)?;
+    if factor > 0.0 { Ok(factor) } else { Err(BadValue::Exposure) }
 }
 
 pub fn run(args: &Args) -> Verdict {
     let start = Instant::now();
-    let finder = Finder::new(&args.resources).around(&args.scene);
-    let mut scene = crate::formats::read_model(&args.scene, &finder)?;
-    scene.lamps.extend(args.sun.map(|[yaw, pitch, strength]| Lamp {
-        intensity: Vec3::splat(strength * LUMENS_PER_WATT),
-        position: None,
-        direction: Camera { position: Vec3::ZERO, yaw, pitch, fov: 0.0 }.rotation() * Vec3::Z,
-        cone: None,
-        range: None,
-    }));
-    let mut findings = std::mem::take(&mut scene.diagnostics);
-    let script = args.scene.with_extension("material");
-    if files::exists(&script) {
-        findings.push(Diagnostic::warning(
-            "left-out",
-            format!("the bake takes its colours from the model, and not from {}", script.display()),
-        ));
+    let Input { mut scene, mut library, findings } = Input::read(&args.scene, &args.resources)?;
+    if let Some([yaw, pitch, strength]) = args.sun {
+        scene.lamps.push(bake::sun(yaw, pitch, strength));
     }
-    // The model's own lightmap and its normal maps are inputs too, though the bake does not read them.
-    for name in &scene.image_files {
-        if let Some(found) = finder.find(name) {
-            files::note_input(&found.path);
-        }
-    }
-    let maps = scene.surfaces.iter().flat_map(|surface| surface.base_texture.iter().chain(&surface.emission_texture));
-    for name in maps.map(|map| &map.texture.files[0]).filter(|name| !scene.images.contains_key(*name)) {
-        let warning = finder.find(name).and_then(|found| found.path_warning());
-        findings.extend(warning.map(|warning| warning.in_file(&args.scene)));
-    }
-    crate::base::diagnostic::tidy(&mut findings);
     let is_whole = output::report(&findings);
-    let mut library = Library::new(finder, std::mem::take(&mut scene.images));
     let destination = Destination { folder: &args.output, stem: "scene", exr: args.exr };
     destination.check(&scene, &library)?;
+
     let options = bake::Options { size: args.size, sky: args.sky.unwrap_or_default(), exposure: args.exposure };
-    let bar = output::progress(1000);
-    let show = |step, done: f32| {
-        bar.set_message(step);
-        bar.set_position((done * 1000.0) as u64);
+    let bar = output::progress(BAR_LENGTH);
+    let show_progress = |task, done: f32| {
+        bar.set_message(task);
+        bar.set_position((done * BAR_LENGTH as f32) as u64);
     };
-    let baked =
-        bake::bake(&mut scene, &mut library, &options, &show).map_err(|cause| Error::content(&args.scene, cause))?;
+    let baked = bake::bake(&mut scene, &mut library, &options, &show_progress)
+        .map_err(|cause| Error::content(&args.scene, cause))?;
     let triangles = scene.mesh.indices.len() / 3;
     let removed = destination.save(scene, &library, &baked)?;
     bar.finish_and_clear();
+
     if let Some(path) = removed {
         output::message(format!("Removed the earlier bake's {}; --exr writes a new one.", path.display()));
     }
-    let atlas =
-        baked.unwrapped.map_or("on its own second UV set".into(), |reason| format!("on a new atlas, as {reason}"));
-    let size = args.size;
-    let seconds = start.elapsed().as_secs_f32();
-    output::message(format!(
-        "Baked {triangles} triangles at {size}x{size} {atlas}: {} bounces, exposure {:.3}, {seconds:.1} s.",
-        baked.bounces, baked.exposure
-    ));
+    output::message(summary(&baked, triangles, args.size, start.elapsed().as_secs_f32()));
     output::message(format!("Walk through it: multitex {}", destination.model_path().display()));
     Ok(is_whole)
+}
+
+fn summary(baked: &Baked, triangles: usize, side: u32, seconds: f32) -> String {
+    let atlas = match &baked.unwrapped {
+        Some(reason) => format!("on a new atlas, as {reason}"),
+        None => "on its own second UV set".to_owned(),
+    };
+    let Baked { bounces, exposure, .. } = baked;
+    format!(
+        "Baked {triangles} triangles at {side}x{side} {atlas}: {bounces} bounces, exposure {exposure:.3}, {seconds:.1} s."
+    )
 }

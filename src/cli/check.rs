@@ -1,16 +1,14 @@
-//! `multitex check`.
+//! `multitex check` reports the faults in scripts.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Verdict, args, output};
-use crate::base::diagnostic::{self, Diagnostic, Place, Severity, SourceFile};
-use crate::files::finder::Finder;
-use crate::inspect::check;
-use crate::{Error, files};
+use super::misuse::Misuse;
+use super::{Verdict, output, values};
+use crate::base::diagnostic::{Diagnostic, Place, Severity};
+use crate::inspect::check::{Batch, Report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,87 +19,35 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// One more folder for textures and imports; repeatable
-    #[arg(long, value_name = "DIR", value_parser = args::folder)]
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
     resources: Vec<PathBuf>,
 }
 
-/// A fault of a file as a whole.
-fn unreadable(path: &Path, message: String) -> Diagnostic {
-    Diagnostic::error("unreadable", message).at(&Place { file: SourceFile::new(path, String::new()), bytes: 0..0 })
-}
-
-/// Every file in `folder` and below it.
-fn files_in(folder: &Path, findings: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in files::all_below(folder) {
-        match entry {
-            Ok(path) => files.push(path),
-            Err(error) => {
-                findings.push(Diagnostic { severity: Severity::Warning, ..unreadable(folder, error.to_string()) })
-            }
-        }
-    }
-    files
-}
-
 pub fn run(args: &Args) -> Verdict {
-    let mut findings = Vec::new();
-    let mut paths = BTreeSet::new();
-    let mut others = Vec::new();
-    for path in &args.paths {
-        if files::is_folder(path) {
-            let (scripts, rest): (Vec<_>, Vec<_>) =
-                files_in(path, &mut findings).into_iter().partition(|file| files::suffix(file) == "material");
-            paths.extend(scripts);
-            others.extend(rest);
-        } else {
-            paths.insert(path.clone());
-        }
+    let batch = Batch::gather(&args.paths);
+    if batch.scripts.is_empty() {
+        return Err(Misuse::NoScripts.into());
     }
-    if paths.is_empty() {
-        return Err(Error::Request("there is no .material file in those folders".into()));
-    }
-    let folders = args.paths.iter().filter(|path| files::is_folder(path));
-    let finder = Finder::new(&args.resources.iter().chain(folders).cloned().collect::<Vec<_>>());
-    let checked: Vec<_> = paths
-        .par_iter()
-        .map(|path| check::script(path, &finder).map_err(|error| unreadable(path, error.to_string())))
-        .collect();
-    let mut materials = Vec::new();
-    let mut scripts = Vec::new();
-    for (path, outcome) in paths.iter().zip(&checked) {
-        match outcome {
-            Ok((script, found)) => {
-                findings.extend_from_slice(found);
-                materials.extend(script.definitions.iter().map(|definition| &definition.material.name));
-                // Each lesson is opened alone.
-                if crate::lesson::course::locate(path).is_none() {
-                    scripts.push((path.as_path(), script));
-                }
-            }
-            Err(fault) => findings.push(fault.clone()),
-        }
-    }
-    findings.extend(check::clashes(&scripts, &others, &finder));
-    diagnostic::tidy(&mut findings);
+    let report = batch.check(&args.resources);
     if args.json {
-        output::result(
-            json!({"materials": materials, "diagnostics": findings.iter().map(as_json).collect::<Vec<_>>()}),
-        )?;
+        let diagnostics: Vec<_> = report.findings.iter().map(as_json).collect();
+        output::result(json!({"materials": report.materials, "diagnostics": diagnostics}))?;
     } else {
-        let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-        let reports: String = findings.par_iter().map(Diagnostic::report).collect();
-        let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
-        output::result(format!(
-            "{reports}{} material(s) in {} file(s): {errors} error(s), {warnings} warning(s)",
-            materials.len(),
-            paths.len()
-        ))?;
+        output::result(as_text(&report, batch.scripts.len()))?;
     }
-    Ok(!findings.iter().any(Diagnostic::is_error))
+    Ok(!report.findings.iter().any(Diagnostic::is_error))
 }
 
-fn as_json(finding: &Diagnostic) -> serde_json::Value {
+fn as_text(report: &Report, files: usize) -> String {
+    let findings: String = report.findings.par_iter().map(Diagnostic::report).collect();
+    let count = |severity| report.findings.iter().filter(|finding| finding.severity == severity).count();
+    let errors = count(Severity::Error);
+    let warnings = count(Severity::Warning);
+    let materials = report.materials.len();
+    format!("{findings}{materials} material(s) in {files} file(s): {errors} error(s), {warnings} warning(s)")
+}
+
+fn as_json(finding: &Diagnostic) -> Value {
     let place = finding.place.as_ref();
     json!({
         "file": place.map(|place| place.file.path.to_string_lossy()),

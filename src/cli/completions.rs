@@ -1,4 +1,4 @@
-//! `multitex completions`.
+//! `multitex completions` prints a shell's completion script.
 
 use clap::CommandFactory;
 
@@ -12,5 +12,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "multitex", &mut script);
-    output::result(String::from_utf8_lossy(&script)).map(|()| true)
+    output::result(String::from_utf8_lossy(&script))?;
+    Ok(true)
 }

@@ -1,15 +1,15 @@
-//! `multitex lessons`.
+//! `multitex lessons` lists the lessons of a course.
 
 use std::path::{Path, PathBuf};
 
-use super::{Verdict, args, output};
+use super::{Verdict, output, values};
 use crate::Error;
 use crate::lesson::course;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder with a lesson in each of its folders [default: the built-in course]
-    #[arg(value_parser = args::folder)]
+    #[arg(value_parser = values::folder)]
     folder: Option<PathBuf>,
 }
 
@@ -24,12 +24,11 @@ pub fn run(args: &Args) -> Verdict {
     let width = entries.iter().map(|entry| entry.name().chars().count()).max().unwrap_or(0);
     for entry in &entries {
         let about = &entry.about;
-        output::result(format!(
-            "{:width$}  {}",
-            entry.name(),
-            if about.summary.is_empty() { &about.title } else { &about.summary }
-        ))?;
+        let description = if about.summary.is_empty() { &about.title } else { &about.summary };
+        output::result(format!("{:width$}  {description}", entry.name()))?;
     }
-    faults.iter().for_each(|fault| output::message(format!("error: {fault}")));
+    for fault in &faults {
+        output::message(format!("error: {fault}"));
+    }
     Ok(faults.is_empty())
 }

@@ -1,18 +1,21 @@
-//! The command line: one file for each subcommand.
+//! The command line. Each subcommand has a file, which reads its arguments, calls the library and prints.
 
 mod args;
 mod bake;
 mod bench;
 mod check;
 mod completions;
+mod destination;
 mod explain;
 mod import;
 mod info;
 mod keywords;
 mod layers;
 mod lessons;
+mod misuse;
 mod output;
 mod render;
+mod values;
 mod verify;
 mod window;
 
@@ -93,7 +96,7 @@ type Verdict = crate::Result<bool>;
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let verdict = match cli.command {
-        None => window::mistyped(&cli.window).map_or_else(|| window::run(cli.window, None), Err),
+        None => window::check_for_mistyped_command(&cli.window).and_then(|()| window::run(cli.window, None)),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Import(args)) => import::run(&args),
@@ -106,9 +109,12 @@ pub fn run() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Completions(args)) => completions::run(&args),
     };
-    let is_success = verdict.unwrap_or_else(|error| {
-        output::message(format!("error: {error}"));
-        false
-    });
-    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    match verdict {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            output::message(format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Results go to standard output; messages and progress to standard error.
+//! Results go to standard output. Messages and progress go to standard error.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -21,7 +21,9 @@ pub fn result(text: impl Display) -> Result<()> {
 
 /// Prints findings, and tells whether none is an error.
 pub fn report(findings: &[Diagnostic]) -> bool {
-    findings.iter().for_each(|finding| message(finding.report()));
+    for finding in findings {
+        message(finding.report());
+    }
     !findings.iter().any(Diagnostic::is_error)
 }
 

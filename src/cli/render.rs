@@ -1,15 +1,13 @@
-//! `multitex render`.
+//! `multitex render` writes a picture, or one for each material of a script.
 
-use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::args::{self, Drawing, Offscreen};
-use super::{Verdict, output};
+use super::args::{Drawing, Offscreen};
+use super::misuse::Misuse;
+use super::{Verdict, destination, output};
 use crate::base::diagnostic::{self, Diagnostic};
-use crate::document::Document;
 use crate::files::{self, Maker, Outputs};
-use crate::lesson::Lesson;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -25,7 +23,7 @@ pub fn run(args: &Args) -> Verdict {
     let mut offscreen = args.drawing.offscreen()?;
     let document = &offscreen.viewer.document;
     if args.output.exists() {
-        note_named_images(document, &args.output);
+        document.note_named_images(&args.output);
     }
     let mut names = Vec::new();
     if let Some(preview) = document.preview() {
@@ -33,7 +31,7 @@ pub fn run(args: &Args) -> Verdict {
     }
     let chosen = args.drawing.material.as_deref();
     let mut findings = args.drawing.unused_options(document);
-    let outcome = if args::is_picture(&args.output) {
+    let outcome = if destination::is_picture(&args.output) {
         if names.len() > 1 && chosen.is_none() {
             let message = format!("this is `{}`, the first of {} materials", names[0], names.len());
             let help = "choose one with --material, or give -o a folder for all";
@@ -42,14 +40,16 @@ pub fn run(args: &Args) -> Verdict {
         let outputs = Outputs::file(Maker::Render, &args.output)?;
         let png = draw(&mut offscreen, &mut findings)?;
         outputs.write_png(&args.output, &png)
-    } else if names.is_empty() || args::is_other_media(&args.output) {
-        Err(Error::Request(format!("-o takes a file that ends in .png here, not {}", args.output.display())))
+    } else if names.is_empty() || destination::is_other_media(&args.output) {
+        Err(Misuse::NotPng(args.output.clone()).into())
     } else {
         each_material(&mut offscreen, &names, chosen, &args.output, &mut findings)
     };
+    // The findings are reported even if a picture could not be written.
     diagnostic::tidy(&mut findings);
     let is_whole = output::report(&findings);
-    outcome.map(|()| is_whole)
+    outcome?;
+    Ok(is_whole)
 }
 
 /// Writes a picture of each of the script's materials into `folder`, or of the `chosen` one.
@@ -97,40 +97,4 @@ fn draw(offscreen: &mut Offscreen, findings: &mut Vec<Diagnostic>) -> Result<Vec
     findings.extend(offscreen.viewer.diagnostics());
     findings.extend(counts.faults);
     Ok(files::png(&offscreen.target.picture()))
-}
-
-/// Counts as inputs the images that the document names, though this picture may not need them: those of other
-/// materials and techniques, a model's normal maps, and what a lesson shows at other values of its controls.
-fn note_named_images(document: &Document, output: &Path) {
-    let library = &document.library;
-    let mut names: HashSet<_> = document.scene.image_files.iter().cloned().collect();
-    let definitions = || document.script().into_iter().flat_map(|script| &script.definitions);
-    for texture in definitions().flat_map(|definition| &definition.textures) {
-        names.extend(library.parts(std::slice::from_ref(&texture.name), texture.kind));
-    }
-    for material in definitions().map(|definition| &definition.material).chain(&document.materials) {
-        for lookup in material.lookups() {
-            names.extend(library.parts(&lookup.texture.files, lookup.texture.kind));
-        }
-    }
-    let file_name = output.file_name().unwrap_or_default().to_string_lossy();
-    if document.lesson().is_some_and(|lesson| mentions(lesson, &file_name)) {
-        names.insert(file_name.into_owned());
-    }
-    for name in names {
-        if let Some(found) = library.finder().find(&name) {
-            files::note_input(&found.path);
-        }
-    }
-}
-
-/// Whether the lesson's templates or controls have `file_name` in any of their branches.
-fn mentions(lesson: &Lesson, file_name: &str) -> bool {
-    // The page is left out, since it may show the very picture that is being rendered.
-    let sources = lesson.files.iter().filter(|path| files::suffix(path) != "md");
-    let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    sources.filter_map(|path| files::read_text(path).ok()).any(|text| {
-        let text = text.to_lowercase();
-        text.match_indices(&file_name.to_lowercase()).any(|(start, _)| !text[..start].ends_with(is_in_name))
-    })
 }

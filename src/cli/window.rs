@@ -1,31 +1,41 @@
-//! `multitex` with no subcommand.
+//! `multitex` with no subcommand opens its input in a window.
 
 use clap::CommandFactory;
 
 use super::args::Drawing;
 use super::{Cli, Verdict};
-use crate::Error;
 use crate::app::desktop::{self, Launch, Timing};
 use crate::base::diagnostic;
 use crate::document::Document;
 use crate::lesson::course;
+use crate::{Error, Result, files};
 
-/// The error for an input that is no file, but looks like a command.
-pub fn mistyped(drawing: &Drawing) -> Option<Error> {
-    let (input, program) = (
-        drawing.input.as_ref().filter(|input| crate::files::is_absent(input) && course::locate(input).is_none())?,
-        Cli::command(),
-    );
-    let meant = diagnostic::nearest(input.to_str()?, program.get_subcommands().map(clap::Command::get_name))?;
-    Some(Error::content(input, format!("there is no such file, command or lesson; did you mean `{meant}`?")))
+/// Refuses an input that is no file and no lesson, but is close to the name of a command.
+pub fn check_for_mistyped_command(drawing: &Drawing) -> Result<()> {
+    let Some(input) = &drawing.input else { return Ok(()) };
+    if !files::is_absent(input) || course::locate(input).is_some() {
+        return Ok(());
+    }
+    let program = Cli::command();
+    let commands = program.get_subcommands().map(clap::Command::get_name);
+    if let Some(meant) = input.to_str().and_then(|word| diagnostic::nearest(word, commands)) {
+        let cause = format!("there is no such file, command or lesson; did you mean `{meant}`?");
+        return Err(Error::content(input, cause));
+    }
+    Ok(())
 }
 
 pub fn run(drawing: Drawing, timing: Option<Timing>) -> Verdict {
-    let (request, size, time, samples) = (drawing.request(), drawing.size, drawing.time.unwrap_or(0.0), drawing.msaa);
+    let request = drawing.request();
+    let size = drawing.size;
+    let time = drawing.start_time();
+    let samples = drawing.msaa;
+    // The files load while the window opens.
     let loading = std::thread::spawn(move || {
         let document = Document::open(drawing.path(), drawing.options(), None)?;
         let camera = drawing.camera(&document);
         Ok((document, camera))
     });
-    desktop::run(Launch { loading, request, size, time, samples, timing }).map(|()| true)
+    desktop::run(Launch { loading, request, size, time, samples, timing })?;
+    Ok(true)
 }

@@ -4,6 +4,7 @@
 mod copies;
 mod diagnostics;
 pub mod edits;
+mod inputs;
 mod lesson;
 pub mod merge;
 mod model;

@@ -6,7 +6,7 @@ use crate::base::keyword::{Keyword, UnknownKeyword};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub enum Mode {
-    /// The mean of this layer and all below it
+    /// The result is the mean of this layer and all below it.
     #[default]
     Average,
     Normal,
@@ -89,12 +89,10 @@ impl std::fmt::Display for Mode {
 }
 
 impl Mode {
-    /// `B(b, s)`. It is inlined, so that a loop over one mode holds only that mode's arithmetic.
+    /// The specification's `B(b, s)`, for the backdrop `b` and the source `s`. It is inlined, so that a loop over one
+    /// mode holds only that mode's arithmetic.
     #[inline(always)]
     pub fn blend(self, b: f32, s: f32) -> f32 {
-        // Plain comparisons become one vector instruction, which `f32::min` does not.
-        let (min, screen) = (|x: f32, y: f32| if x < y { x } else { y }, |x: f32, y: f32| x + y - x * y);
-        let hard_light = |b: f32, s: f32| if s <= 0.5 { b * 2.0 * s } else { screen(b, 2.0 * s - 1.0) };
         match self {
             Self::Average | Self::Normal => s,
             Self::Add => min(b + s, 1.0),
@@ -117,4 +115,20 @@ impl Mode {
             Self::Exclusion => b + s - 2.0 * b * s,
         }
     }
+}
+
+/// This comparison becomes one vector instruction, which `f32::min` does not.
+#[inline(always)]
+fn min(x: f32, y: f32) -> f32 {
+    if x < y { x } else { y }
+}
+
+#[inline(always)]
+fn screen(b: f32, s: f32) -> f32 {
+    b + s - b * s
+}
+
+#[inline(always)]
+fn hard_light(b: f32, s: f32) -> f32 {
+    if s <= 0.5 { b * 2.0 * s } else { screen(b, 2.0 * s - 1.0) }
 }

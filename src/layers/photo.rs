@@ -1,13 +1,13 @@
-//! One image, upright and fitted to the canvas.
+//! A photo is one decoded image, upright and fitted to the canvas.
 
 use std::path::Path;
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{U8x3, U8x4, U16x3, U16x4};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use image::DynamicImage;
 
 use super::read;
+use super::sample::Sample;
 use crate::Result;
 use crate::base::keyword::{Keyword, UnknownKeyword};
 
@@ -15,12 +15,12 @@ use crate::base::keyword::{Keyword, UnknownKeyword};
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub enum Fit {
-    /// All of it shows, and the rest of its layer is clear
+    /// All of it shows, and the rest of its layer is clear.
     #[default]
     Contain,
-    /// It fills the canvas, and its edges are cut off
+    /// It fills the canvas, and its edges are cut off.
     Cover,
-    /// It is stretched
+    /// It is stretched.
     Stretch,
 }
 
@@ -61,76 +61,12 @@ impl Fit {
     }
 }
 
-/// The bits of each channel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
-    Eight,
-    Sixteen,
-}
-
-impl Depth {
-    /// The bytes of one channel of one pixel.
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::Eight => 1,
-            Self::Sixteen => 2,
-        }
-    }
-}
-
-/// One channel of one pixel, in 8 or 16 bits.
-pub trait Sample: image::Primitive + bytemuck::Pod + Default + Ord + Send + Sync {
-    /// The value that stands for 1.
-    const FULL: Self;
-    /// The resizer's pixel of three such channels.
-    type Rgb: PixelTrait;
-    /// The resizer's pixel of four.
-    type Rgba: PixelTrait;
-
-    /// The value from 0 to 1 that it stands for.
-    fn to_unit(self) -> f32;
-    /// The sample that is nearest to a value from 0 to 1.
-    fn from_unit(value: f32) -> Self;
-}
-
-impl Sample for u8 {
-    const FULL: Self = Self::MAX;
-    type Rgb = U8x3;
-    type Rgba = U8x4;
-
-    #[inline(always)]
-    fn to_unit(self) -> f32 {
-        f32::from(self) * (1.0 / 255.0)
-    }
-
-    #[inline(always)]
-    fn from_unit(value: f32) -> Self {
-        (value * 255.0 + 0.5) as Self
-    }
-}
-
-impl Sample for u16 {
-    const FULL: Self = Self::MAX;
-    type Rgb = U16x3;
-    type Rgba = U16x4;
-
-    #[inline(always)]
-    fn to_unit(self) -> f32 {
-        f32::from(self) / 65_535.0
-    }
-
-    #[inline(always)]
-    fn from_unit(value: f32) -> Self {
-        (value * 65_535.0 + 0.5) as Self
-    }
-}
-
 /// A photo's samples, top row first.
 #[derive(Clone, Default)]
 pub struct Planes<S> {
-    /// Red, green and blue.
+    /// Each pixel has a red, a green and a blue sample here.
     pub colours: Vec<S>,
-    /// `None` if it is opaque.
+    /// This is `None` if the photo is opaque.
     pub alphas: Option<Vec<S>>,
 }
 
@@ -158,10 +94,12 @@ impl Photo {
         Ok(())
     }
 
+    /// Fits `image`, which is upright and in sRGB, to a canvas of this `size`.
     pub fn fitted(image: DynamicImage, size: [u32; 2], fit: Fit) -> Self {
         let from = [image.width(), image.height()];
         let has_alpha = image.color().has_alpha();
-        if image.color().bytes_per_pixel() == image.color().channel_count() {
+        let has_eight_bits = image.color().bytes_per_pixel() == image.color().channel_count();
+        if has_eight_bits {
             let samples = if has_alpha { image.into_rgba8().into_raw() } else { image.into_rgb8().into_raw() };
             Self::Eight(Planes::fitted(samples, has_alpha, from, size, fit))
         } else {
@@ -170,7 +108,7 @@ impl Photo {
         }
     }
 
-    /// Its four channels together, as GL takes them.
+    /// Its pixels with all four channels interleaved, as GL takes them.
     pub fn rgba<T: Sample>(&self) -> Vec<[T; 4]> {
         match self {
             Self::Eight(planes) => planes.rgba(),
@@ -185,8 +123,10 @@ fn resized<S: Sample, P: PixelTrait>(samples: Vec<S>, from: [u32; 2], to: [u32; 
         return samples;
     }
     let mut scaled = vec![S::default(); to[0] as usize * to[1] as usize * size_of::<P>() / size_of::<S>()];
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-    let options = if fit == Fit::Cover { options.fit_into_destination(None) } else { options };
+    let mut options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
+    if fit == Fit::Cover {
+        options = options.fit_into_destination(None);
+    }
     let source = TypedImageRef::<P>::from_buffer(from[0], from[1], bytemuck::cast_slice(&samples))
         .expect("the pixels have this size");
     let mut target = TypedImage::<P>::from_buffer(to[0], to[1], bytemuck::cast_slice_mut(&mut scaled))
@@ -208,21 +148,24 @@ impl<S: Sample> Planes<S> {
         if inner == size { planes } else { planes.centred(inner, size) }
     }
 
+    /// Separates the alphas from the colours, and leaves them out if they are all full.
     fn split(pixels: &[[S; 4]]) -> Self {
         let colours: Vec<_> = pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
         let is_opaque = pixels.iter().all(|pixel| pixel[3] == S::FULL);
-        let alphas = (!is_opaque).then(|| pixels.iter().map(|pixel| pixel[3]).collect());
+        let alphas = if is_opaque { None } else { Some(pixels.iter().map(|pixel| pixel[3]).collect()) };
         Self { colours: colours.into_flattened(), alphas }
     }
 
-    /// The photo, which has the size `inner`, in the middle of a clear one.
+    /// Puts the photo, which has the size `inner`, in the middle of a clear one of this `size`.
     fn centred(&self, inner: [u32; 2], size: [u32; 2]) -> Self {
         let [width, height] = inner.map(|side| side as usize);
         let [outer_width, outer_height] = size.map(|side| side as usize);
         let mut colours = vec![S::default(); 3 * outer_width * outer_height];
         let mut alphas = vec![S::default(); outer_width * outer_height];
+        let top = (outer_height - height) / 2;
+        let left = (outer_width - width) / 2;
         for row in 0..height {
-            let first = (row + (outer_height - height) / 2) * outer_width + (outer_width - width) / 2;
+            let first = (top + row) * outer_width + left;
             colours[3 * first..][..3 * width].copy_from_slice(&self.colours[3 * row * width..][..3 * width]);
             match &self.alphas {
                 Some(own) => alphas[first..][..width].copy_from_slice(&own[row * width..][..width]),

@@ -1,42 +1,43 @@
-//! Everything that the window of layers shows, without the window.
+//! Plays a stack: this is all that the window of layers shows and does, without the window.
 
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread::JoinHandle;
+use std::thread::{self, JoinHandle};
 
 use image::DynamicImage;
 
+use super::blender::{self, Blender, Obstacle};
+use super::stack::shrunk;
+use super::{Method, Options, Outline, Photo, Stack, Weight, file};
 use crate::base::keyword::Keyword;
 use crate::base::threads;
-use crate::layers::blender::{self, Blender};
-use crate::layers::{Method, Options, Outline, Photo, Stack, Weight};
+use crate::files::finder::{Finder, Trail};
 use crate::render::gl::{Gl, Precision, Target};
 use crate::{Error, Result, files};
 
-/// The bytes that a pixel takes for each photo of 8 bits, here and on the GPU; and for the results.
-const PHOTO_BYTES: f64 = 8.0;
-const RESULT_BYTES: f64 = 96.0;
+/// A software renderer takes seconds for a stack with this many pixels in all, so the user has to ask for its timings.
+const SLOW_PIXELS: usize = 32 << 20;
 
-/// How many photos are there so far, and the thread that loads them.
-type Loading = (Arc<AtomicUsize>, JoinHandle<Result<Vec<Photo>>>);
-
+/// Something that the user does to a [`Playback`].
 pub enum Action {
+    /// Pauses at this time.
     Seek(f32),
     TogglePlaying,
-    Method(Method),
-    /// Time each method on the whole stack.
+    UseMethod(Method),
+    /// Times each method on the whole stack.
     Measure,
-    /// Hide or show the layer with this index.
-    Toggle(usize),
+    /// Hides or shows the layer with this index.
+    ToggleLayer(usize),
     Screenshot,
+    /// Replaces the stack by these inputs, in natural order.
     Open(Vec<PathBuf>),
-    /// These files have changed on the disk.
+    /// Reads the stack again, since these files have changed.
     Reload(Vec<PathBuf>),
 }
 
-/// What the command line says.
+/// What the command line asks for.
 #[derive(Clone)]
 pub struct Request {
     pub inputs: Vec<PathBuf>,
@@ -46,43 +47,77 @@ pub struct Request {
     pub memory: usize,
 }
 
-/// The largest size up to the stack's own at which `memory` holds all of it.
-pub fn affordable(stack: &Stack, memory: usize) -> [u32; 2] {
-    let photo_bytes = PHOTO_BYTES * (stack.depth.bytes() * stack.layers.len()) as f64;
-    let bytes = stack.size.map(f64::from).iter().product::<f64>() * (photo_bytes + RESULT_BYTES);
-    stack.size.map(|side| ((f64::from(side) * (memory as f64 / bytes).sqrt().min(1.0)) as u32).max(1))
+/// The places on the disk where a change calls for [`Action::Reload`].
+pub struct Dependencies {
+    pub files: Vec<PathBuf>,
+    /// The folders in which any new file may be a layer.
+    pub folders: Vec<PathBuf>,
+    /// Where the layer file's images were looked for.
+    pub trail: Trail,
 }
 
+/// A thread that decodes all photos of a stack.
+struct Loader {
+    /// How many photos it has decoded so far.
+    loaded: Arc<AtomicUsize>,
+    thread: JoinHandle<Result<Vec<Photo>>>,
+}
+
+impl Loader {
+    fn start(stack: Stack, size: [u32; 2]) -> Self {
+        let loaded = Arc::new(AtomicUsize::new(0));
+        let counter = loaded.clone();
+        let thread = thread::spawn(move || {
+            let count_one = || {
+                counter.fetch_add(1, Ordering::Relaxed);
+            };
+            let mut photos = Vec::new();
+            stack.load(0..stack.layers.len(), size, &mut photos, &count_one)?;
+            Ok(photos)
+        });
+        Self { loaded, thread }
+    }
+}
+
+/// A stack that is being played, with its decoded photos, its clock and its current picture.
 pub struct Playback {
     gl: Rc<Gl>,
     pub request: Request,
     pub stack: Stack,
-    /// The size at which it is played.
+    /// The size at which it is played, which is less than the stack's own if memory is short.
     pub size: [u32; 2],
+    /// This is empty until the loader has finished.
     photos: Vec<Photo>,
-    loading: Option<Loading>,
+    loader: Option<Loader>,
     pub method: Method,
+    /// It is made when the next picture is drawn.
     blender: Option<Blender>,
-    spare: Target,
+    /// The CPU's result is uploaded into this.
+    cpu_picture: Target,
+    /// Whether the user has hidden each layer.
     pub hidden: Vec<bool>,
     pub time: f32,
     pub is_playing: bool,
     is_stale: bool,
-    /// For each method: the milliseconds for the whole stack, once measured.
-    pub timings: [Option<f32>; 4],
-    /// The methods that are still to be measured. One is done a frame, so that the window stays alive.
-    pub to_measure: Vec<Method>,
+    /// The milliseconds that each method takes for the whole stack, once that is measured.
+    timings: [Option<f32>; Method::ALL.len()],
+    /// The methods that are still to be measured. Each frame measures the last one, so that the window stays alive.
+    to_measure: Vec<Method>,
+    /// The milliseconds that the current picture took.
     pub frame_ms: f32,
-    pub failure: Option<String>,
+    /// What went wrong last.
+    pub failure: Option<Error>,
+    /// A message that is no failure, such as where a screenshot went.
     pub notice: Option<String>,
 }
 
 impl Playback {
+    /// Starts to load the photos, and plays once they are there.
     pub fn new(gl: &Rc<Gl>, stack: Stack, request: Request) -> Result<Self> {
         let mut playback = Self {
             gl: gl.clone(),
             method: request.method.unwrap_or(blender::fastest(gl)),
-            spare: Target::new(gl, [1, 1], Precision::Picture(0))?,
+            cpu_picture: Target::new(gl, [1, 1], Precision::Picture(0))?,
             stack: stack.clone(),
             size: [1, 1],
             time: 0.0,
@@ -91,65 +126,108 @@ impl Playback {
             frame_ms: 0.0,
             request,
             photos: Vec::new(),
-            loading: None,
+            loader: None,
             blender: None,
             hidden: Vec::new(),
-            timings: [None; 4],
+            timings: Default::default(),
             to_measure: Vec::new(),
             failure: None,
             notice: None,
         };
-        playback.load(stack).map(|()| playback)
+        playback.load(stack)?;
+        Ok(playback)
     }
 
+    /// Replaces the stack, and starts to load its photos at a size that the memory and the driver allow.
     fn load(&mut self, stack: Stack) -> Result<()> {
-        let size = affordable(&stack, self.request.memory);
-        let shrink = (f64::from(self.gl.info.picture_side) / f64::from(size[0].max(size[1]))).min(1.0);
-        let size = size.map(|side| ((f64::from(side) * shrink) as u32).max(1));
-        self.spare = Target::new(&self.gl, size, Precision::Picture(0))?;
+        let affordable = stack.affordable_size(self.request.memory);
+        let longest_side = affordable[0].max(affordable[1]);
+        let size = shrunk(affordable, f64::from(self.gl.info.picture_side) / f64::from(longest_side));
+        self.cpu_picture = Target::new(&self.gl, size, Precision::Picture(0))?;
+
         // The old photos go first, or the two sets together would break the budget.
-        self.loading.take().map(|(_, thread)| threads::join(thread));
-        (self.photos, self.blender, self.timings, self.hidden) =
-            (Vec::new(), None, [None; 4], vec![false; stack.layers.len()]);
-        let (count, own, mut photos) = (Arc::new(AtomicUsize::new(0)), stack.clone(), Vec::new());
-        let counter = count.clone();
-        let work = move || {
-            own.load(0..own.layers.len(), size, &mut photos, &|| _ = counter.fetch_add(1, Ordering::Relaxed))
-                .map(|()| photos)
-        };
-        (self.stack, self.size, self.loading) = (stack, size, Some((count, std::thread::spawn(work))));
+        if let Some(loader) = self.loader.take() {
+            let _outdated = threads::join(loader.thread);
+        }
+        self.photos = Vec::new();
+        self.blender = None;
+
+        self.timings = Default::default();
+        self.hidden = vec![false; stack.layers.len()];
+        self.loader = Some(Loader::start(stack.clone(), size));
+        self.stack = stack;
+        self.size = size;
         Ok(())
     }
 
-    /// The share of the photos that is there, while they load.
+    /// The share of the photos that is decoded, while they load.
     pub fn progress(&self) -> Option<f32> {
-        self.loading.as_ref().map(|(count, _)| count.load(Ordering::Relaxed) as f32 / self.stack.layers.len() as f32)
+        let loaded = self.loader.as_ref()?.loaded.load(Ordering::Relaxed);
+        Some(loaded as f32 / self.stack.layers.len() as f32)
     }
 
-    /// Whether frames must go on.
-    pub fn is_busy(&self) -> bool {
-        self.is_moving() || !self.to_measure.is_empty() && !self.photos.is_empty()
+    fn has_photos(&self) -> bool {
+        !self.photos.is_empty()
     }
 
     fn is_moving(&self) -> bool {
-        self.is_playing && self.stack.duration > 0.0 && !self.photos.is_empty()
+        self.is_playing && self.stack.duration > 0.0 && self.has_photos()
     }
 
+    /// Whether it needs another frame at once.
+    pub fn is_busy(&self) -> bool {
+        self.is_moving() || (self.has_photos() && !self.to_measure.is_empty())
+    }
+
+    /// Lets `seconds` pass. The animation loops.
     pub fn advance(&mut self, seconds: f32) {
         if self.is_moving() {
-            (self.time, self.is_stale) = ((self.time + seconds) % self.stack.duration, true);
+            self.time = (self.time + seconds) % self.stack.duration;
+            self.is_stale = true;
         }
     }
 
     /// Why `method` cannot blend this stack, if that is so.
-    pub fn obstacle(&self, method: Method) -> Option<String> {
-        blender::run_length(method, &self.outline(), &self.gl.info.driver).err()
+    pub fn obstacle(&self, method: Method) -> Option<Obstacle> {
+        blender::layers_per_pass(method, &self.outline(), &self.gl.info.driver).err()
     }
 
-    pub fn weights(&self) -> Vec<Weight> {
-        let shown =
-            |(weight, &is_hidden): (Weight, _)| if is_hidden { Weight { opacity: 0.0, ..weight } } else { weight };
-        self.stack.at(self.time).into_iter().zip(&self.hidden).map(shown).collect()
+    /// Whether `method` is waiting to be measured.
+    pub fn is_measuring(&self, method: Method) -> bool {
+        self.to_measure.contains(&method)
+    }
+
+    /// The milliseconds that `method` takes for the whole stack, once that is measured.
+    pub fn timing(&self, method: Method) -> Option<f32> {
+        self.timings[method as usize]
+    }
+
+    pub fn dependencies(&self) -> Dependencies {
+        // The inputs are taken as they are now, since a reload that failed for want of a photo leaves the old stack.
+        let mut files = self.request.inputs.clone();
+        let mut finder = Finder::default();
+        if let Some(layer_file) = &self.stack.file {
+            finder = finder.around(layer_file);
+            for name in file::names_in(layer_file) {
+                if let Ok(found) = finder.search_with_folders(&name) {
+                    files.push(found.path);
+                }
+            }
+        }
+        let folders = files.iter().filter(|path| files::is_folder(path)).cloned().collect();
+        files.extend(self.stack.layers.iter().map(|layer| layer.path.clone()));
+        Dependencies { files, folders, trail: finder.trail().clone() }
+    }
+
+    /// The layers' weights at this moment, with no opacity for those that are hidden.
+    fn weights(&self) -> Vec<Weight> {
+        let mut weights = self.stack.at(self.time);
+        for (weight, &is_hidden) in weights.iter_mut().zip(&self.hidden) {
+            if is_hidden {
+                weight.opacity = 0.0;
+            }
+        }
+        weights
     }
 
     /// The stack as it is played, which may be scaled down.
@@ -157,100 +235,149 @@ impl Playback {
         Outline { size: self.size, ..self.stack.outline() }
     }
 
-    fn blender(&self, method: Method) -> Result<Blender> {
-        Blender::new(method, self.outline(), || Ok(self.gl.clone()))
+    fn new_blender(&self, method: Method, outline: Outline) -> Result<Blender> {
+        Blender::new(method, outline, || Ok(self.gl.clone()))
     }
 
-    /// The picture of this moment at the stack's full size, even if it is played at a smaller one.
-    fn still(&mut self) -> Result<DynamicImage> {
-        let weights = self.weights();
-        match &mut self.blender {
-            Some(blender) if self.size == self.stack.size => {
-                blender.mix(&self.photos, &weights, false)?;
-                Ok(blender.picture())
-            }
-            _ => {
-                let mut blender = Blender::new(Method::Cpu, self.stack.outline(), || Ok(self.gl.clone()))?;
-                blender.stream(&self.stack, &weights, &|| ())
-            }
-        }
-    }
-
+    /// Carries out `action`, and keeps its failure for the panel to show.
     pub fn apply(&mut self, action: Action) {
         self.is_stale = true;
-        self.failure = self.perform(action).err().map(|error| error.to_string()).or(self.failure.take());
+        if let Err(error) = self.perform(action) {
+            self.failure = Some(error);
+        }
     }
 
     fn perform(&mut self, action: Action) -> Result<()> {
         match action {
-            Action::Seek(time) => (self.time, self.is_playing) = (time.clamp(0.0, self.stack.duration), false),
-            Action::TogglePlaying => self.is_playing ^= true,
-            Action::Method(method) => (self.method, self.blender, self.failure) = (method, None, None),
-            Action::Measure => self.to_measure = Method::ALL.iter().rev().copied().collect(),
-            Action::Toggle(layer) => self.hidden.get_mut(layer).into_iter().for_each(|is_hidden| *is_hidden ^= true),
-            Action::Screenshot => {
-                let png = files::marked(&files::png_with_alpha(self.still()?), files::Maker::Layers);
-                let path = files::write_numbered("layers", "png", &png)?;
-                self.notice = Some(format!("Saved {}", path.display()));
+            Action::Seek(time) => {
+                self.time = time.clamp(0.0, self.stack.duration);
+                self.is_playing = false;
             }
-            Action::Open(inputs) => {
-                self.load(Stack::open(&inputs, self.request.options.clone())?)?;
-                (self.request.inputs, self.time, self.failure) = (inputs, 0.0, None);
-            }
-            Action::Reload(changed) => {
-                let stack = Stack::open(&self.request.inputs, self.request.options.clone())?;
-                let photos_of = |stack: &Stack| {
-                    (stack.size, stack.fit, stack.layers.iter().map(|layer| layer.path.clone()).collect::<Vec<_>>())
-                };
-                let is_toml = |path: &PathBuf| files::suffix(path) == "toml";
-                if photos_of(&stack) == photos_of(&self.stack) && changed.iter().all(is_toml) && !self.photos.is_empty()
-                {
-                    (self.stack, self.blender) = (stack, None);
-                } else {
-                    self.load(stack)?;
-                }
+            Action::TogglePlaying => self.is_playing = !self.is_playing,
+            Action::UseMethod(method) => {
+                self.method = method;
+                self.blender = None;
                 self.failure = None;
             }
+            Action::Measure => self.to_measure = Method::ALL.iter().rev().copied().collect(),
+            Action::ToggleLayer(index) => {
+                if let Some(is_hidden) = self.hidden.get_mut(index) {
+                    *is_hidden = !*is_hidden;
+                }
+            }
+            Action::Screenshot => self.save_screenshot()?,
+            Action::Open(inputs) => self.open(inputs)?,
+            Action::Reload(changed) => self.reload(&changed)?,
         }
         Ok(())
     }
 
-    /// The picture, brought up to date; `None` while there is none.
+    fn save_screenshot(&mut self) -> Result<()> {
+        let png = files::png_with_alpha(self.full_size_picture()?);
+        let path = files::write_numbered("layers", "png", &files::marked(&png, files::Maker::Layers))?;
+        self.notice = Some(format!("Saved {}", path.display()));
+        Ok(())
+    }
+
+    /// The picture of this moment at the stack's own size, even if it is played at a smaller one.
+    fn full_size_picture(&mut self) -> Result<DynamicImage> {
+        let weights = self.weights();
+        if self.size == self.stack.size
+            && let Some(blender) = &mut self.blender
+        {
+            blender.blend(&self.photos, &weights, false)?;
+            return Ok(blender.picture());
+        }
+        self.new_blender(Method::Cpu, self.stack.outline())?.stream(&self.stack, &weights, &|| ())
+    }
+
+    fn open(&mut self, mut inputs: Vec<PathBuf>) -> Result<()> {
+        inputs.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
+        self.load(Stack::open(&inputs, self.request.options.clone())?)?;
+        self.request.inputs = inputs;
+        self.time = 0.0;
+        self.failure = None;
+        Ok(())
+    }
+
+    /// An edit to the layer file's modes and opacities keeps the photos that are decoded.
+    fn reload(&mut self, changed: &[PathBuf]) -> Result<()> {
+        let stack = Stack::open(&self.request.inputs, self.request.options.clone())?;
+        let is_only_layer_file = changed.iter().all(|path| files::suffix(path) == "toml");
+        if is_only_layer_file && self.has_photos() && have_same_photos(&stack, &self.stack) {
+            self.stack = stack;
+            self.blender = None;
+        } else {
+            self.load(stack)?;
+        }
+        self.failure = None;
+        Ok(())
+    }
+
+    /// Brings the picture up to date and returns it. There is none while the photos load.
     pub fn draw(&mut self) -> Option<&Target> {
         if let Err(error) = self.update() {
-            self.failure = Some(error.to_string());
+            self.failure = Some(error);
             // The CPU can blend anything that it could load.
-            (self.method, self.blender, self.is_stale) = (Method::Cpu, None, true);
+            self.method = Method::Cpu;
+            self.blender = None;
+            self.is_stale = true;
         }
-        self.blender.as_ref().map(|blender| blender.target().unwrap_or(&self.spare))
+        let blender = self.blender.as_ref()?;
+        Some(blender.target().unwrap_or(&self.cpu_picture))
     }
 
-    fn update(&mut self) -> std::result::Result<(), Error> {
-        if let Some((_, thread)) = self.loading.take_if(|(_, thread)| thread.is_finished()) {
-            self.photos = threads::join(thread)?;
-            // Software takes seconds for a large stack, so there it is left to the user to ask.
-            let pixels = self.photos.len() * self.size[0] as usize * self.size[1] as usize;
-            let is_quick = !self.gl.info.is_software() || pixels < 32 << 20;
-            self.to_measure = if is_quick { Method::ALL.to_vec() } else { vec![Method::Cpu] };
-        }
-        if self.photos.is_empty() {
+    fn update(&mut self) -> Result<()> {
+        self.receive_photos()?;
+        if !self.has_photos() {
             return Ok(());
         }
-        if let Some(method) = self.to_measure.pop().filter(|&method| self.obstacle(method).is_none()) {
-            // Only one method's textures fit the budget.
-            self.blender = None;
-            let all: Vec<_> =
-                self.stack.at(self.time).into_iter().map(|weight| Weight { opacity: 1.0, ..weight }).collect();
-            self.timings[method as usize] = Some(self.blender(method)?.time(&self.photos, &all, true)?);
-        }
+        self.measure_next_method()?;
         if self.blender.is_none() {
-            (self.blender, self.is_stale) = (Some(self.blender(self.method)?), true);
+            self.blender = Some(self.new_blender(self.method, self.outline())?);
+            self.is_stale = true;
         }
-        if let (weights, Some(blender), true) = (self.weights(), &mut self.blender, std::mem::take(&mut self.is_stale))
+        let weights = self.weights();
+        if self.is_stale
+            && let Some(blender) = &mut self.blender
         {
+            self.is_stale = false;
             self.frame_ms = blender.time(&self.photos, &weights, true)?;
-            blender.upload(&self.spare);
+            blender.upload(&self.cpu_picture);
         }
         Ok(())
     }
+
+    /// Takes the photos from the loader if it has finished, and queues the methods to be measured.
+    fn receive_photos(&mut self) -> Result<()> {
+        let Some(loader) = self.loader.take_if(|loader| loader.thread.is_finished()) else { return Ok(()) };
+        self.photos = threads::join(loader.thread)?;
+        let pixels = self.photos.len() * self.size[0] as usize * self.size[1] as usize;
+        let is_slow = self.gl.info.is_software() && pixels >= SLOW_PIXELS;
+        self.to_measure = if is_slow { vec![Method::Cpu] } else { Method::ALL.to_vec() };
+        Ok(())
+    }
+
+    fn measure_next_method(&mut self) -> Result<()> {
+        let Some(method) = self.to_measure.pop() else { return Ok(()) };
+        if self.obstacle(method).is_some() {
+            return Ok(());
+        }
+        // Only one method's textures fit the budget.
+        self.blender = None;
+        // The CPU skips a layer with no opacity, so all are made opaque.
+        let mut weights = self.stack.at(self.time);
+        for weight in &mut weights {
+            weight.opacity = 1.0;
+        }
+        let ms = self.new_blender(method, self.outline())?.time(&self.photos, &weights, true)?;
+        self.timings[method as usize] = Some(ms);
+        Ok(())
+    }
+}
+
+/// Whether the two stacks decode to the same pixels, as long as no image has changed.
+fn have_same_photos(a: &Stack, b: &Stack) -> bool {
+    let are_same_images = a.layers.iter().map(|layer| &layer.path).eq(b.layers.iter().map(|layer| &layer.path));
+    are_same_images && a.size == b.size && a.fit == b.fit
 }

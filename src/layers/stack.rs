@@ -1,4 +1,4 @@
-//! Which images are stacked, and each one's mode and opacity over time.
+//! A stack says which images are blended, and with which mode and opacity at each moment.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -7,44 +7,62 @@ use std::path::PathBuf;
 use glam::FloatExt;
 use rayon::prelude::*;
 
-use super::survey::Survey;
-use super::{Depth, Fit, Mode, Photo, file, folder};
+use super::{Depth, Fit, Mode, Photo};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
-use crate::{Error, Result, files};
+use crate::{Error, Result};
 
-/// How one layer is laid on, at one moment.
+/// The bytes that a pixel takes for each photo of 8 bits, in main memory and on the GPU together.
+const PHOTO_BYTES: f64 = 8.0;
+/// The bytes that a pixel takes for the results.
+const RESULT_BYTES: f64 = 96.0;
+
+/// How one layer is laid on those below it, at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weight {
     pub mode: Mode,
     pub opacity: f32,
 }
 
+/// One image with its keyframes. A keyframe is a time and a value, and each list is in order of time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub path: PathBuf,
-    /// Times and values, in order of time. A mode holds until the next; opacity moves evenly.
+    /// A mode holds until the next keyframe. There is at least one.
     pub modes: Vec<(f32, Mode)>,
+    /// Opacity is interpolated linearly. A layer with no keyframe is opaque.
     pub opacities: Vec<(f32, f32)>,
 }
 
 impl Layer {
-    fn at(&self, time: f32) -> Weight {
-        let mode = self.modes[self.modes.partition_point(|&(start, _)| start <= time).saturating_sub(1)].1;
-        let (before, after) = self.opacities.split_at(self.opacities.partition_point(|&(start, _)| start <= time));
-        let opacity = match (before.last(), after.first()) {
+    fn mode_at(&self, time: f32) -> Mode {
+        let begun = self.modes.partition_point(|&(start, _)| start <= time);
+        let (_, mode) = self.modes[begun.saturating_sub(1)];
+        mode
+    }
+
+    fn opacity_at(&self, time: f32) -> f32 {
+        let begun = self.opacities.partition_point(|&(start, _)| start <= time);
+        let (before, after) = self.opacities.split_at(begun);
+        match (before.last(), after.first()) {
             (Some(&(start, from)), Some(&(end, to))) => from.lerp(to, (time - start) / (end - start)),
-            (last, first) => last.or(first).map_or(1.0, |&(_, opacity)| opacity),
-        };
-        Weight { mode, opacity }
+            (Some(&(_, opacity)), None) | (None, Some(&(_, opacity))) => opacity,
+            (None, None) => 1.0,
+        }
+    }
+
+    /// The time of its last keyframe, or 0 if that is earlier.
+    pub fn end(&self) -> f32 {
+        let last_mode = self.modes.last().map_or(0.0, |&(time, _)| time);
+        let last_opacity = self.opacities.last().map_or(0.0, |&(time, _)| time);
+        last_mode.max(last_opacity).max(0.0)
     }
 }
 
-/// What the command line says. A layer file's own settings come second to these.
+/// The settings from the command line. They override those of a layer file.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub mode: Option<Mode>,
-    /// Of each layer above the first.
+    /// The opacity of each layer above the first.
     pub opacity: Option<f32>,
     pub size: Option<[u32; 2]>,
     pub fit: Option<Fit>,
@@ -52,7 +70,7 @@ pub struct Options {
     pub output: Option<PathBuf>,
 }
 
-/// All that a method must know of a stack before it sees the photos.
+/// All that a blender must know of a stack before it sees the photos.
 #[derive(Clone, Debug)]
 pub struct Outline {
     /// The number of layers.
@@ -63,102 +81,29 @@ pub struct Outline {
     pub modes: Vec<Mode>,
 }
 
+/// Layers on a canvas. It holds the paths of the images, and none of their pixels.
 #[derive(Clone, Debug)]
 pub struct Stack {
-    /// From the bottom up.
+    /// The bottom layer comes first.
     pub layers: Vec<Layer>,
+    /// The size of the canvas.
     pub size: [u32; 2],
     pub fit: Fit,
     /// The depth of the deepest photo, which the result gets too.
     pub depth: Depth,
-    /// Seconds.
+    /// The length of the animation, in seconds.
     pub duration: f32,
     /// The moment that a still shows, unless another is asked for.
-    pub still: f32,
+    pub still_time: f32,
     /// The layer file, if there is one.
     pub file: Option<PathBuf>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Stack {
-    /// The stack of images and folders, or of one layer file.
-    pub fn open(inputs: &[PathBuf], options: Options) -> Result<Self> {
-        let mut stack = match inputs.iter().find(|input| files::suffix(input) == "toml") {
-            Some(path) if inputs.len() == 1 => file::read(path, &options)?,
-            Some(path) => return Err(Error::Request(format!("{} must be the only input", path.display()))),
-            None => Self::building_up(inputs, &options)?,
-        };
-        stack.survey().map_err(|error| stack.blame(error))?;
-        if u64::from(stack.size[0]) * u64::from(stack.size[1]) > limits::CANVAS_PIXELS {
-            let ([width, height], limit) = (stack.size, limits::CANVAS_PIXELS >> 20);
-            return Err(Error::Request(format!(
-                "a canvas of {width}x{height} is past the limit of {limit} megapixels; give a --size"
-            )));
-        }
-        Ok(stack)
-    }
-
-    /// Takes the depth from the images' headers, and the size too unless one was chosen.
-    fn survey(&mut self) -> Result<()> {
-        let paths: Vec<_> = self.layers.iter().map(|layer| layer.path.as_path()).collect();
-        let survey = Survey::of(&paths)?;
-        let is_size_chosen = self.size != [0; 2];
-        if !is_size_chosen {
-            let refusal = || Error::Request("the images come through pipes, so give a --size".into());
-            self.size = survey.first_size().ok_or_else(refusal)?;
-        }
-        self.depth = survey.depth();
-        self.diagnostics.extend(survey.size_findings(self.size, self.fit, is_size_chosen));
-        self.diagnostics.extend(survey.colour_findings());
-        Ok(())
-    }
-
-    /// Images with no layer file fade in one after another, and the still is the end of that.
-    fn building_up(inputs: &[PathBuf], options: &Options) -> Result<Self> {
-        let mut diagnostics = Vec::new();
-        let paths = folder::images_in(inputs, options.output.as_deref(), &mut diagnostics)?;
-        let is_natural = inputs.is_sorted_by(|a, b| alphanumeric_sort::compare_path(a, b).is_le());
-        if inputs.len() > 2 && inputs.is_sorted() && !is_natural {
-            let note = Diagnostic::note("order", "the files are stacked as they were given, with 10 below 2");
-            diagnostics.push(note.help("name their folder for natural order"));
-        }
-        let step = (10.0 / paths.len() as f32).min(1.0);
-        let layer = |(index, path): (usize, PathBuf)| {
-            let fade = vec![((index as f32 - 1.0) * step, 0.0), (index as f32 * step, options.opacity.unwrap_or(1.0))];
-            Layer {
-                path,
-                modes: vec![(0.0, options.mode.unwrap_or_default())],
-                opacities: if index == 0 { Vec::new() } else { fade },
-            }
-        };
-        let duration = paths.len() as f32 * step + 1.0;
-        Ok(Self {
-            layers: paths.into_iter().enumerate().map(layer).collect(),
-            size: options.size.unwrap_or_default(),
-            fit: options.fit.unwrap_or_default(),
-            depth: Depth::Eight,
-            duration,
-            still: duration,
-            file: None,
-            diagnostics,
-        })
-    }
-
-    pub(super) fn check_count(count: usize) -> Result<()> {
-        let refusal = || Error::Request(format!("a stack may have {} layers", limits::LAYERS));
-        (count <= limits::LAYERS).then_some(()).ok_or_else(refusal)
-    }
-
-    /// `error`, which is about one of its images, with the file that names that.
-    fn blame(&self, error: Error) -> Error {
-        match &self.file {
-            Some(file) => Error::content(file, error),
-            None => error,
-        }
-    }
-
+    /// Each layer's mode and opacity at `time`.
     pub fn at(&self, time: f32) -> Vec<Weight> {
-        self.layers.iter().map(|layer| layer.at(time)).collect()
+        self.layers.iter().map(|layer| Weight { mode: layer.mode_at(time), opacity: layer.opacity_at(time) }).collect()
     }
 
     pub fn outline(&self) -> Outline {
@@ -166,8 +111,16 @@ impl Stack {
         Outline { count: self.layers.len(), size: self.size, depth: self.depth, modes: modes.into_iter().collect() }
     }
 
-    /// Decodes the `layers` into `photos` at `size`, on all cores. `loaded` is told of each.
-    pub fn load(
+    /// The largest size, up to its own, at which `memory` bytes hold all of its photos and the results.
+    pub(super) fn affordable_size(&self, memory: usize) -> [u32; 2] {
+        let pixels = f64::from(self.size[0]) * f64::from(self.size[1]);
+        let photo_bytes = PHOTO_BYTES * (self.depth.bytes() * self.layers.len()) as f64;
+        let needed = pixels * (photo_bytes + RESULT_BYTES);
+        shrunk(self.size, (memory as f64 / needed).sqrt())
+    }
+
+    /// Decodes the `layers` into `photos` at `size`, on all cores. It calls `loaded` after each.
+    pub(super) fn load(
         &self,
         layers: Range<usize>,
         size: [u32; 2],
@@ -175,9 +128,28 @@ impl Stack {
         loaded: &(dyn Fn() + Sync),
     ) -> Result<()> {
         photos.resize_with(layers.len(), Photo::default);
-        let load =
-            |(photo, layer): (&mut Photo, &Layer)| photo.load(&layer.path, size, self.fit).map(|()| loaded()).err();
-        let fault = photos.par_iter_mut().zip(&self.layers[layers]).with_max_len(1).find_map_first(load);
-        fault.map_or(Ok(()), |error| Err(self.blame(error)))
+        let load = |photo: &mut Photo, layer: &Layer| -> Result<()> {
+            photo.load(&layer.path, size, self.fit)?;
+            loaded();
+            Ok(())
+        };
+        let jobs = photos.par_iter_mut().zip(&self.layers[layers]).with_max_len(1);
+        match jobs.find_map_first(|(photo, layer)| load(photo, layer).err()) {
+            Some(error) => Err(self.naming_layer_file(error)),
+            None => Ok(()),
+        }
     }
+
+    /// Puts the name of the layer file, if there is one, before an `error` about one of its images.
+    pub(super) fn naming_layer_file(&self, error: Error) -> Error {
+        match &self.file {
+            Some(file) => Error::content(file, error),
+            None => error,
+        }
+    }
+}
+
+/// `size` scaled by `factor`, if that is below 1. Each side keeps at least one pixel.
+pub fn shrunk(size: [u32; 2], factor: f64) -> [u32; 2] {
+    size.map(|side| ((f64::from(side) * factor.min(1.0)) as u32).max(1))
 }

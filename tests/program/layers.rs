@@ -4,10 +4,12 @@ use image::{ImageEncoder, RgbImage, RgbaImage};
 
 use crate::support::{Folder, assert_colour, open};
 
+/// Writes a PNG of one colour.
 fn plain(folder: &Folder, name: &str, colour: [u8; 4]) {
     folder.texture(name, 8, |_, _| colour);
 }
 
+/// Runs `multitex layers`, and reads the still that it writes.
 #[track_caller]
 fn blended(folder: &Folder, arguments: &str) -> RgbaImage {
     folder.ok(&format!("layers {arguments} -o out.png"));
@@ -17,12 +19,12 @@ fn blended(folder: &Folder, arguments: &str) -> RgbaImage {
 #[test]
 fn a_folder_is_stacked_in_natural_order_without_its_stray_files() {
     let folder = Folder::new();
-    [("in/IMG_10.PNG", 30), ("in/img_2.png", 60), ("in/img_1.png", 120)]
-        .into_iter()
-        .for_each(|(name, grey)| plain(&folder, name, [grey, 0, 0, 255]));
-    ["in/Thumbs.db", "in/._img_3.png", "in/notes.txt", "in/more/img_11.png"]
-        .into_iter()
-        .for_each(|name| folder.write(name, "stray"));
+    for (name, red) in [("in/IMG_10.PNG", 30), ("in/img_2.png", 60), ("in/img_1.png", 120)] {
+        plain(&folder, name, [red, 0, 0, 255]);
+    }
+    for name in ["in/Thumbs.db", "in/._img_3.png", "in/notes.txt", "in/more/img_11.png"] {
+        folder.write(name, "stray");
+    }
     assert_eq!(blended(&folder, "in")[(0, 0)].0, [70, 0, 0, 255]);
     assert_eq!(blended(&folder, "in --blend normal")[(0, 0)].0, [30, 0, 0, 255]);
     assert_eq!(blended(&folder, "in --blend Normal --opacity 0.5 --method passes")[(0, 0)].0, [60, 0, 0, 255]);
@@ -30,10 +32,10 @@ fn a_folder_is_stacked_in_natural_order_without_its_stray_files() {
     folder.fails("layers in -o in/img_2.png", &["img_2.png is one of the layers"]);
 }
 
-/// Red on the left and blue on the right, with an EXIF orientation.
+/// A JPEG that is red on the left and blue on the right, and has this EXIF orientation.
 fn jpeg(orientation: u8) -> Vec<u8> {
-    let (mut bytes, picture) =
-        (Vec::new(), RgbImage::from_fn(64, 32, |x, _| image::Rgb(if x < 32 { [255, 0, 0] } else { [0, 0, 255] })));
+    let picture = RgbImage::from_fn(64, 32, |x, _| image::Rgb(if x < 32 { [255, 0, 0] } else { [0, 0, 255] }));
+    let mut bytes = Vec::new();
     let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 100);
     let exif =
         [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0".as_slice(), &[orientation, 0, 0, 0, 0, 0, 0, 0]].concat();
@@ -118,9 +120,9 @@ fn earlier_results_in_the_folder_are_skipped() {
 fn a_broken_image_is_refused_by_name_and_nothing_is_written() {
     let folder = Folder::new();
     plain(&folder, "in/1.png", [9; 4]);
-    let (whole, png) = (jpeg(1), std::fs::read(folder.path("in/1.png")).unwrap());
-    for (name, bytes) in [("2.jpg", &whole[..whole.len() - 40]), ("2.png", &png[..png.len() - 20]), ("2.bmp", &[][..])]
-    {
+    let jpeg = jpeg(1);
+    let png = std::fs::read(folder.path("in/1.png")).unwrap();
+    for (name, bytes) in [("2.jpg", &jpeg[..jpeg.len() - 40]), ("2.png", &png[..png.len() - 20]), ("2.bmp", &[][..])] {
         folder.write(&format!("in/{name}"), bytes);
         folder.fails("layers in -o out.png", &[name]);
         folder.write("stack.toml", "[[layer]]\nimage = 'in'");
@@ -134,7 +136,9 @@ fn a_broken_image_is_refused_by_name_and_nothing_is_written() {
 fn a_layer_file_moves_modes_and_opacities_through_numbered_frames() {
     let folder = Folder::new();
     plain(&folder, "art/sky.png", [200, 100, 0, 255]);
-    ["art/more/1.png", "art/more/2.png"].into_iter().for_each(|name| plain(&folder, name, [0, 0, 100, 255]));
+    for name in ["art/more/1.png", "art/more/2.png"] {
+        plain(&folder, name, [0, 0, 100, 255]);
+    }
     let text = "\u{feff}duration = 4\r\nfit = 'Cover'\r\n[[layer]]\r\nimage = 'SKY.png'\r\n[[layer]]\r\nimage = '.\\more'\r\n\
                 blend = [[0, 'add'], [3, 'Multiply']]\r\nopacity = [[0, 0], [2, 1]]\r\nstagger = 1\r\n";
     folder.write("art/stack.toml", text);
@@ -147,12 +151,8 @@ fn a_layer_file_moves_modes_and_opacities_through_numbered_frames() {
     folder.fails("layers art/more -o art/more", &["holds the layers"]);
     folder.fails("layers art/more -o frames --fps 1", &["0003.png", "longer animation"]);
     // With too little memory to hold the photos, the frames are the same.
-    assert!(
-        folder
-            .run("layers art/stack.toml -o slow --fps 1 --size 128x128 --memory 1")
-            .err
-            .contains("decodes them again")
-    );
+    let said = folder.run("layers art/stack.toml -o slow --fps 1 --size 128x128 --memory 1").err;
+    assert!(said.contains("decodes them again"), "{said}");
     assert_eq!(open(&folder.path("slow/0002.png"))[(0, 0)].0, expected[2]);
     assert_eq!(blended(&folder, "art/stack.toml --time 1")[(0, 0)].0, [200, 100, 50, 255]);
     for (line, cause) in [
@@ -169,7 +169,9 @@ fn a_layer_file_moves_modes_and_opacities_through_numbered_frames() {
 #[test]
 fn each_method_streams_past_its_batch_and_units_says_where_it_stops() {
     let folder = Folder::new();
-    (0..116).for_each(|index| plain(&folder, &format!("in/{index}.png"), [2 * index, 0, 255, 255]));
+    for index in 0..116 {
+        plain(&folder, &format!("in/{index}.png"), [2 * index, 0, 255, 255]);
+    }
     for method in ["cpu", "passes", "array", "array --context gles"] {
         assert_eq!(blended(&folder, &format!("in --method {method}"))[(0, 0)].0, [115, 0, 255, 255], "{method}");
     }

@@ -13,18 +13,21 @@ use crate::support::Folder;
 /// Linear Display P3 to linear sRGB, by rows. Both have the white D65.
 const FROM_P3: [[f64; 3]; 3] =
     [[1.224_940, -0.224_940, 0.0], [-0.042_057, 1.042_057, 0.0], [-0.019_638, -0.078_636, 1.098_274]];
-/// The same for Adobe RGB.
+/// Linear Adobe RGB to linear sRGB, by rows.
 const FROM_ADOBE: [[f64; 3]; 3] = [[1.398_36, -0.398_36, 0.0], [0.0, 1.0, 0.0], [0.0, -0.042_93, 1.042_93]];
 const GREEN: [u8; 3] = [110, 177, 78];
 
+/// Decodes sRGB's curve.
 fn light(stored: f64) -> f64 {
     if stored <= 0.040_45 { stored / 12.92 } else { ((stored + 0.055) / 1.055).powf(2.4) }
 }
 
+/// Encodes linear light with sRGB's curve.
 fn srgb(light: f64) -> f64 {
     if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }
 
+/// Takes linear light through `matrix`, and encodes it as sRGB.
 fn converted(matrix: [[f64; 3]; 3], light: [f64; 3]) -> [f64; 3] {
     matrix.map(|row| srgb(row[0] * light[0] + row[1] * light[1] + row[2] * light[2]))
 }
@@ -33,6 +36,7 @@ fn green_from_p3() -> [f64; 3] {
     converted(FROM_P3, GREEN.map(|byte| light(f64::from(byte) / 255.0)))
 }
 
+/// Runs `multitex layers`, and reads the still that it writes.
 fn result(folder: &Folder, arguments: &str) -> DynamicImage {
     folder.ok(&format!("layers {arguments} -o out.png"));
     image::open(folder.path("out.png")).unwrap()

@@ -1,4 +1,4 @@
-//! The window of layers: turns its events into actions, and draws when something has changed.
+//! The window of layers turns its events into actions, and draws when something has changed.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,14 +9,17 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use super::shell::Shell;
 use super::watch::Watched;
 use super::{Content, Wake};
+use crate::Result;
 use crate::app::panels;
-use crate::files::finder::Finder;
-use crate::layers::playback::{Action, Playback};
-use crate::{Result, layers};
+use crate::layers::playback::{Action, Dependencies, Playback};
 
-/// Seconds that an arrow key moves.
-const STEP: f32 = 1.0 / 30.0;
+/// How far an arrow key moves in time.
+const ARROW_SECONDS: f32 = 1.0 / 30.0;
 
+/// How often the progress bar is drawn while the photos load.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(80);
+
+/// A window in which a stack of layers plays.
 pub struct Playing {
     playback: Playback,
     shell: Shell,
@@ -32,78 +35,82 @@ impl Playing {
         playing
     }
 
+    /// Watches the stack's files, and names the window after its layer file.
     fn follow(&mut self) {
-        let stack = &self.playback.stack;
-        // The inputs are taken as they are now, since a reload that failed for want of a photo leaves the old stack.
-        let mut files = self.playback.request.inputs.clone();
-        let mut finder = Finder::default();
-        if let Some(file) = &stack.file {
-            finder = finder.around(file);
-            let found = layers::names_in(file).into_iter().filter_map(|name| finder.search_with_folders(&name).ok());
-            files.extend(found.map(|found| found.path));
-        }
-        let albums = files.iter().filter(|path| path.is_dir()).cloned().collect();
-        files.extend(stack.layers.iter().map(|layer| layer.path.clone()));
-        let watched = Watched { files, albums, trail: finder.trail().clone() };
-        let name = stack
-            .file
-            .as_ref()
-            .and_then(|file| file.file_name())
-            .map_or("layers".into(), |name| name.to_string_lossy());
-        self.playback.notice = self.shell.follow(Some(&name), watched);
+        let Dependencies { files, folders, trail } = self.playback.dependencies();
+        let layer_file = self.playback.stack.file.as_ref().and_then(|file| file.file_name());
+        let title = layer_file.map_or("layers".into(), |name| name.to_string_lossy());
+        self.playback.notice = self.shell.follow(Some(&title), Watched { files, albums: folders, trail });
     }
 
     fn apply(&mut self, action: Action) {
-        let opens = matches!(action, Action::Open(_) | Action::Reload(_));
+        let changes_files = matches!(action, Action::Open(_) | Action::Reload(_));
         self.playback.apply(action);
-        opens.then(|| self.follow());
+        if changes_files {
+            self.follow();
+        }
         self.shell.window().request_redraw();
     }
 
     fn key(&mut self, event: &KeyEvent) {
-        let (PhysicalKey::Code(key), true) = (event.physical_key, event.state.is_pressed() && self.shell.has_keys())
-        else {
+        if !event.state.is_pressed() || !self.shell.has_keys() {
             return;
-        };
-        match (key, event.repeat) {
-            (KeyCode::ArrowLeft, _) => self.apply(Action::Seek(self.playback.time - STEP)),
-            (KeyCode::ArrowRight, _) => self.apply(Action::Seek(self.playback.time + STEP)),
-            (KeyCode::Home, _) => self.apply(Action::Seek(0.0)),
-            (KeyCode::End, _) => self.apply(Action::Seek(self.playback.stack.duration)),
-            (KeyCode::Space, false) => self.apply(Action::TogglePlaying),
-            (KeyCode::KeyP | KeyCode::F12, false) => self.apply(Action::Screenshot),
-            (KeyCode::F11, false) => self.shell.set_full_screen(self.shell.window().fullscreen().is_none()),
-            (KeyCode::Escape, _) => self.shell.set_full_screen(false),
+        }
+        let PhysicalKey::Code(key) = event.physical_key else { return };
+        match key {
+            KeyCode::ArrowLeft => self.apply(Action::Seek(self.playback.time - ARROW_SECONDS)),
+            KeyCode::ArrowRight => self.apply(Action::Seek(self.playback.time + ARROW_SECONDS)),
+            KeyCode::Home => self.apply(Action::Seek(0.0)),
+            KeyCode::End => self.apply(Action::Seek(self.playback.stack.duration)),
+            KeyCode::Space if !event.repeat => self.apply(Action::TogglePlaying),
+            KeyCode::KeyP | KeyCode::F12 if !event.repeat => self.apply(Action::Screenshot),
+            KeyCode::F11 if !event.repeat => self.shell.set_full_screen(self.shell.window().fullscreen().is_none()),
+            KeyCode::Escape => self.shell.set_full_screen(false),
             _ => {}
         }
     }
 
     fn redraw(&mut self) -> Result<()> {
         if !self.dropped.is_empty() {
-            self.dropped.sort_by(|a, b| alphanumeric_sort::compare_path(a, b));
             let inputs = std::mem::take(&mut self.dropped);
             self.apply(Action::Open(inputs));
         }
-        let (mut actions, mut area) = (Vec::new(), egui::Rect::NOTHING);
-        let panels =
-            |ui: &mut egui::Ui| area = panels::layers::show(ui, &self.playback, &mut actions) * ui.pixels_per_point();
-        let Some([_, height]) = self.shell.lay_out(panels) else { return Ok(()) };
-        actions.into_iter().for_each(|action| self.apply(action));
-        let (was_busy, was_loading) = (self.playback.is_busy(), self.playback.progress().is_some());
-        let size = egui::Vec2::from(self.playback.size.map(|side| side as f32));
-        let place = egui::Rect::from_center_size(area.center(), size * (area.size() / size).min_elem().max(0.0));
-        let (gl, picture) = (self.shell.gl.clone(), self.playback.draw());
-        gl.clear_window();
-        let corners = [place.left(), height as f32 - place.bottom(), place.right(), height as f32 - place.top()];
-        picture.iter().for_each(|picture| picture.show_scaled(corners.map(|at| at.round() as i32)));
+        let mut actions = Vec::new();
+        let mut area = egui::Rect::NOTHING;
+        let show_panels = |ui: &mut egui::Ui| {
+            area = panels::layers::show(ui, &self.playback, &mut actions) * ui.pixels_per_point();
+        };
+        let Some([_, window_height]) = self.shell.lay_out(show_panels) else { return Ok(()) };
+        for action in actions {
+            self.apply(action);
+        }
+
+        // The panels show the state from before the drawing, so they need one more frame once that changes.
+        let was_busy = self.playback.is_busy();
+        let was_loading = self.playback.progress().is_some();
+        let edges = picture_edges(self.playback.size, area, window_height as f32);
+        let picture = self.playback.draw();
+        self.shell.gl.clear_window();
+        if let Some(picture) = picture {
+            picture.show_scaled(edges);
+        }
         self.shell.present()?;
         if was_busy || self.playback.is_busy() {
             self.shell.window().request_redraw();
         } else if was_loading {
-            self.shell.wake(Wake::Repaint(Duration::from_millis(80)));
+            self.shell.wake(Wake::Repaint(PROGRESS_INTERVAL));
         }
         Ok(())
     }
+}
+
+/// The left, bottom, right and top edges of a picture that is fitted into `area`. GL counts rows from the bottom.
+fn picture_edges(size: [u32; 2], area: egui::Rect, window_height: f32) -> [i32; 4] {
+    let size = egui::Vec2::from(size.map(|side| side as f32));
+    let zoom = (area.size() / size).min_elem().max(0.0);
+    let place = egui::Rect::from_center_size(area.center(), size * zoom);
+    let edges = [place.left(), window_height - place.bottom(), place.right(), window_height - place.top()];
+    edges.map(|edge| edge.round() as i32)
 }
 
 impl Content for Playing {

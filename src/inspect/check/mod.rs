@@ -1,8 +1,10 @@
 //! Checks a script with all that it refers to, and without GL.
 
+mod batch;
 mod clashes;
 
-pub use clashes::clashes;
+pub use batch::{Batch, Report};
+use clashes::clashes;
 
 use std::collections::HashMap;
 use std::path::Path;

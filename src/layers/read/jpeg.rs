@@ -1,4 +1,4 @@
-//! The headers of JPEG files, and the inks of those in CMYK.
+//! Reads the headers of JPEG files, and the inks of those in CMYK.
 
 use std::io::{BufRead, Cursor, Seek};
 
@@ -9,8 +9,7 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::header::{Header, Model};
-use super::profile::Space;
+use super::header::{Header, Model, Space};
 use super::{Fault, Outcome};
 use crate::layers::Depth;
 

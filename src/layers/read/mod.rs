@@ -1,21 +1,24 @@
 //! Reads image files as upright sRGB pixels of 8 or 16 bits.
 
+mod conversion;
 mod header;
 mod jpeg;
+mod others;
 mod profile;
+mod shaper;
 mod tiff;
 
-use std::io::Cursor;
+use std::io::{BufRead, Cursor, Seek};
 use std::path::Path;
 
 use image::{DynamicImage, ImageFormat};
 
-pub use header::Header;
-use header::Model;
-use profile::Conversion;
+use conversion::Conversion;
+use header::{Header, Model};
 
 use super::Depth;
 use crate::formats::images::Picture;
+use crate::model::texture;
 use crate::{Error, Result, files};
 
 /// The formats that can be read, for messages.
@@ -38,6 +41,8 @@ pub enum Fault {
     CodePoints,
     #[error("its colour profile cannot be used ({0}); export it as sRGB")]
     Profile(#[from] moxcms::CmsError),
+    #[error(transparent)]
+    Size(#[from] texture::ShapeFault),
     #[error("{0}")]
     Pixels(String),
     #[error(transparent)]
@@ -56,13 +61,40 @@ pub enum Fault {
 
 type Outcome<T> = std::result::Result<T, Fault>;
 
+/// The header of the image at `path`. It reads only as much of the file as it needs.
+pub fn header_of(path: &Path) -> Result<Header> {
+    read_header(files::open(path)?, &files::suffix(path)).map_err(|fault| Error::content(path, fault))
+}
+
+/// Whether the image at `path` is CMYK with no profile, or has a profile for other channels than its own.
+pub fn is_colour_guessed(header: &Header, path: &Path) -> Result<bool> {
+    let conversion = Conversion::of(header).map_err(|fault| Error::content(path, fault))?;
+    Ok(conversion.is_guess())
+}
+
 /// The image at `path`. A JPEG's pixels go into the memory of `spare`.
 pub fn upright_srgb(path: &Path, spare: Vec<u8>) -> Result<DynamicImage> {
     decode(&files::read(path)?, &files::suffix(path), spare).map_err(|fault| Error::content(path, fault))
 }
 
+/// Tells the format by content, and then by `suffix`.
+fn read_header(mut file: impl BufRead + Seek, suffix: &str) -> Outcome<Header> {
+    let format = image::guess_format(file.fill_buf()?).ok().or(ImageFormat::from_extension(suffix));
+    let header = match format.filter(ImageFormat::reading_enabled).ok_or(Fault::Format)? {
+        ImageFormat::Jpeg => jpeg::header(file)?,
+        ImageFormat::Tiff => tiff::header(file)?,
+        ImageFormat::Png => others::png_header(file)?,
+        ImageFormat::OpenExr => others::exr_header(file)?,
+        ImageFormat::WebP => others::webp_header(file)?,
+        ImageFormat::Gif => others::gif_header(file)?,
+        format => others::plain_header(file, format)?,
+    };
+    texture::check_size([header.size[0], header.size[1], 1])?;
+    Ok(header)
+}
+
 fn decode(bytes: &[u8], suffix: &str, spare: Vec<u8>) -> Outcome<DynamicImage> {
-    let header = Header::read(Cursor::new(bytes), suffix)?;
+    let header = read_header(Cursor::new(bytes), suffix)?;
     let mut image = match header.format {
         ImageFormat::Jpeg if header.model == Model::Cmyk => jpeg::inks(bytes)?,
         ImageFormat::Tiff => tiff::samples(bytes)?,
@@ -85,8 +117,10 @@ fn divided_by_alpha(image: DynamicImage, header: &Header) -> DynamicImage {
         }
     }
     let image = DynamicImage::from(pixels);
+    if header.is_float {
+        return image;
+    }
     match header.depth {
-        _ if header.is_float => image,
         Depth::Eight => image.into_rgba8().into(),
         Depth::Sixteen => image.into_rgba16().into(),
     }

@@ -1,4 +1,4 @@
-//! TIFF files. They are read without `image`, which would mix CMYK into RGB and refuses grey floats.
+//! Reads TIFF files. It does so without `image`, which would mix CMYK into RGB and refuses grey floats.
 
 use std::io::{Cursor, Read, Seek};
 
@@ -8,8 +8,7 @@ use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::header::{Header, Model};
-use super::profile::Space;
+use super::header::{Header, Model, Space};
 use super::{Fault, Outcome};
 use crate::base::limits;
 use crate::layers::Depth;
@@ -46,8 +45,8 @@ fn layout(decoder: &mut Decoder<impl Read + Seek>) -> Outcome<(Model, u8, usize)
 }
 
 fn is_preview(decoder: &mut Decoder<impl Read + Seek>) -> Outcome<bool> {
-    let kind: Option<u32> = decoder.find_tag_unsigned(Tag::NewSubfileType)?;
-    Ok(kind.unwrap_or(0) & PREVIEW_OR_MASK != 0)
+    let subfile_type: Option<u32> = decoder.find_tag_unsigned(Tag::NewSubfileType)?;
+    Ok(subfile_type.unwrap_or(0) & PREVIEW_OR_MASK != 0)
 }
 
 /// Whether a later page is a picture of its own. Some writers do not mark their thumbnails, so size counts too.
@@ -89,20 +88,22 @@ pub fn header(file: impl Read + Seek) -> Outcome<Header> {
 pub fn samples(bytes: &[u8]) -> Outcome<DynamicImage> {
     let mut decoder = open(Cursor::new(bytes))?;
     let (_, bits, channels) = layout(&mut decoder)?;
-    let kind = decoder.colortype()?;
+    let colour_type = decoder.colortype()?;
     let size = decoder.dimensions()?.into();
     let mut stored = DecodingResult::U8(Vec::new());
     let is_planar = decoder.read_image_to_buffer(&mut stored)?.planes > 1;
     let page = Page { size, channels, is_planar };
     let image = match stored {
         DecodingResult::U8(packed) if bits == 1 => page.image(unpacked(&packed, size[0] as usize)),
-        DecodingResult::U8(samples) if kind == ColorType::YCbCr(8) && !is_planar => page.image(from_ycbcr(samples)),
-        DecodingResult::U8(samples) if kind != ColorType::YCbCr(8) => page.image(samples),
+        DecodingResult::U8(samples) if colour_type == ColorType::YCbCr(8) && !is_planar => {
+            page.image(from_ycbcr(samples))
+        }
+        DecodingResult::U8(samples) if colour_type != ColorType::YCbCr(8) => page.image(samples),
         DecodingResult::U16(samples) => page.image(samples),
         DecodingResult::F32(samples) => page.image(samples),
         _ => None,
     };
-    image.ok_or(Fault::TiffSamples(kind))
+    image.ok_or(Fault::TiffSamples(colour_type))
 }
 
 /// How a page's samples are arranged.
@@ -114,6 +115,7 @@ struct Page {
 }
 
 impl Page {
+    /// Arranges `samples` as RGB or RGBA. It gives `None` if there are too few.
     fn image<S: Primitive>(&self, mut samples: Vec<S>) -> Option<DynamicImage>
     where
         Rgb<S>: image::Pixel<Subpixel = S>,
@@ -126,7 +128,7 @@ impl Page {
             return None;
         }
         // These are the stored channels from which red, green, blue and alpha come.
-        let sources: &[usize] = match self.channels {
+        let channel_order: &[usize] = match self.channels {
             1 => &[0, 0, 0],
             2 => &[0, 0, 0, 1],
             3 => &[0, 1, 2],
@@ -135,14 +137,15 @@ impl Page {
         if self.is_planar || self.channels < 3 {
             let pixel_step = if self.is_planar { 1 } else { self.channels };
             let channel_step = if self.is_planar { pixels } else { 1 };
-            let mut arranged = Vec::with_capacity(pixels * sources.len());
+            let mut arranged = Vec::with_capacity(pixels * channel_order.len());
             for pixel in 0..pixels {
-                arranged.extend(sources.iter().map(|channel| samples[pixel * pixel_step + channel * channel_step]));
+                arranged
+                    .extend(channel_order.iter().map(|channel| samples[pixel * pixel_step + channel * channel_step]));
             }
             samples = arranged;
         }
-        samples.truncate(pixels * sources.len());
-        if sources.len() == 3 {
+        samples.truncate(pixels * channel_order.len());
+        if channel_order.len() == 3 {
             ImageBuffer::<Rgb<S>, _>::from_raw(width, height, samples).map(DynamicImage::from)
         } else {
             ImageBuffer::<Rgba<S>, _>::from_raw(width, height, samples).map(DynamicImage::from)

@@ -7,7 +7,7 @@
 mod calls;
 #[cfg(all(test, target_os = "linux"))]
 mod census;
-mod compositor;
+pub mod compositor;
 mod context;
 mod display;
 mod drawing;
@@ -25,7 +25,6 @@ mod submission;
 mod target;
 mod textures;
 
-pub use compositor::{Chunk, Compositor};
 pub use context::{Gl, WindowSurface};
 pub use display::event_loop;
 pub use drawing::Counts;
