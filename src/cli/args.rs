@@ -176,7 +176,7 @@ impl Drawing {
         let camera = self.camera(&document);
         let target = Target::new(&gl, self.picture_size(), Precision::Picture(self.msaa.unwrap_or(0)))?;
         let mut viewer = Viewer::new(&gl, document, self.request())?;
-        let (view, _) = viewer.look(&camera, target.size, self.start_time())?;
+        let view = viewer.look(&camera, target.size, self.start_time())?;
         Ok(Offscreen { viewer, target, camera, view })
     }
 }

@@ -90,7 +90,7 @@ fn frames(args: &Args) -> Verdict {
             let (turn, seconds) =
                 if args.play { (0.0, frame as f32 / 60.0) } else { (frame as f32 / args.frames as f32, 0.0) };
             let turned = Camera { yaw: camera.yaw + 360.0 * turn, ..camera };
-            let (view, _) = viewer.look(&turned, target.size, view.time + seconds)?;
+            let view = viewer.look(&turned, target.size, view.time + seconds)?;
             let counts = viewer.draw(&view, &target)?;
             viewer.gl().finish();
             on_frame(&counts);

@@ -9,10 +9,8 @@ use super::{Content, Document, Options};
 use crate::files::finder::{Finder, Trail};
 use crate::formats::images::Library;
 use crate::formats::ogre::Script;
-use crate::lesson::{Lesson, Moment, Staged, Studio, controls, course};
+use crate::lesson::{Changes, Lesson, Moment, OffscreenRenderer, controls, course};
 use crate::model::scene::{Bounds, Camera, Scene};
-use crate::pipeline::plan::Backend;
-use crate::render::Settings;
 use crate::{Error, Result, files};
 
 /// The ratio of width to height that every lesson's exhibits fit into.
@@ -52,21 +50,38 @@ impl Document {
     pub(super) fn assemble_without_context(&mut self) -> Result<()> {
         let size = [1280, 720];
         let view = self.view(&self.scene.start(), size, 0.0);
-        self.assemble(&Moment { view, size, settings: Settings::new(Backend::Shader) }, None)
+        let moment = Moment { view, size, edits: &[] };
+        if let Some(changes) = self.assemble(&moment, &mut OffscreenRenderer::without_context())? {
+            self.take(changes);
+        }
+        Ok(())
     }
 
-    /// Assembles the lesson for `moment`, and loads its images.
-    pub(super) fn assemble(&mut self, moment: &Moment, studio: Option<&mut dyn Studio>) -> Result<()> {
-        let Content::Lesson { lesson, script: own_script } = &mut self.content else { return Ok(()) };
-        let Staged { scene, materials, script, definitions } = lesson.stage(&mut self.library, moment, studio)?;
-        let room = lesson.room_bounds();
-        let exhibits = scene.bounds();
-        self.bounds = Bounds::around([room.min, room.max, exhibits.min, exhibits.max]);
-        self.scene = scene;
-        self.materials = materials;
-        self.origins = definitions.iter().map(|&index| Some(Origin::from(&script.definitions[index?]))).collect();
-        *own_script = Some(script);
+    /// Assembles the lesson for `moment`, and returns what has changed. Any other document never changes.
+    pub(super) fn assemble(&mut self, moment: &Moment, renderer: &mut OffscreenRenderer) -> Result<Option<Changes>> {
+        match &mut self.content {
+            Content::Lesson { lesson, .. } => lesson.assemble(moment, &mut self.library, renderer),
+            Content::Model { .. } | Content::Preview(_) => Ok(None),
+        }
+    }
+
+    /// Takes what has changed in the lesson, and loads its images.
+    pub(super) fn take(&mut self, changes: Changes) {
+        let Content::Lesson { lesson, script } = &mut self.content else { return };
+        if let Some(scene) = changes.scene {
+            let room = lesson.room_bounds();
+            let exhibits = scene.bounds();
+            self.bounds = Bounds::around([room.min, room.max, exhibits.min, exhibits.max]);
+            self.scene = scene;
+        }
+        if changes.script.is_some() {
+            *script = changes.script;
+        }
+        if let Some(materials) = changes.materials {
+            let origin = |index: Option<usize>| Some(Origin::from(&script.as_ref()?.definitions[index?]));
+            self.origins = materials.definitions.into_iter().map(origin).collect();
+            self.materials = materials.list;
+        }
         self.bind();
-        Ok(())
     }
 }

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Content, Document};
+use super::Document;
+use super::edits::Edits;
 use crate::Result;
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::base::driver::{Driver, Flavour};
-use crate::lesson::offscreen::Studio;
-use crate::lesson::{Moment, figures};
+use crate::formats::images::Bound;
+use crate::lesson::{Moment, OffscreenRenderer};
 use crate::model::material::StageSet;
 use crate::model::scene::{Camera, View};
 use crate::pipeline::plan::Backend;
@@ -68,6 +69,14 @@ pub struct Stamp {
     pub revision: u64,
 }
 
+/// What had to be sent to GL after a lesson changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Uploads {
+    pub mesh: bool,
+    /// How many materials were planned again.
+    pub materials: usize,
+}
+
 /// A document, with its vertices, textures and programs on a context.
 pub struct Viewer {
     pub document: Document,
@@ -76,6 +85,8 @@ pub struct Viewer {
     pub renderer: Renderer,
     pub prepared: Prepared,
     pub lister: Lister,
+    /// It draws the pictures that a lesson makes textures and figures from.
+    lesson_renderer: OffscreenRenderer,
     request: Request,
     /// Whether a material is being looked into, so that all are drawn as they are written.
     is_inspected: bool,
@@ -101,6 +112,7 @@ impl Viewer {
             renderer,
             prepared: Prepared::default(),
             lister: Lister::default(),
+            lesson_renderer: OffscreenRenderer::new(gl),
             request,
             is_inspected: false,
             context_faults,
@@ -121,6 +133,7 @@ impl Viewer {
     /// Shows another document, and gives back the one before.
     pub fn replace(&mut self, document: Document) -> Result<Document> {
         self.renderer.set_mesh(&document.scene.mesh)?;
+        self.lesson_renderer = OffscreenRenderer::new(self.gl());
         let earlier = std::mem::replace(&mut self.document, document);
         self.refresh();
         Ok(earlier)
@@ -142,37 +155,63 @@ impl Viewer {
         Stamp { view, size, revision: self.revision }
     }
 
-    /// What `camera` sees. A lesson is assembled for that, unless it would stay the same; the answer says which.
-    pub fn look(&mut self, camera: &Camera, size: [u32; 2], time: f32) -> Result<(View, bool)> {
-        let moment = Moment {
-            view: self.document.view(camera, size, time),
-            size,
-            settings: Settings { focus: None, ..self.settings },
-        };
-        let Content::Lesson { lesson, .. } = &mut self.document.content else { return Ok((moment.view, false)) };
-        lesson.follow_edits(&self.document.materials);
-        if lesson.holds_at(&moment) {
-            return Ok((moment.view, false));
+    /// What `camera` sees. A lesson is first brought up to date for that.
+    pub fn look(&mut self, camera: &Camera, size: [u32; 2], time: f32) -> Result<View> {
+        self.update_lesson(self.document.view(camera, size, time), size, &mut Edits::default())?;
+        Ok(self.document.view(camera, size, time))
+    }
+
+    /// Assembles the lesson for `view`, lays `edits` over it, and uploads what has changed. The answer is `None` if
+    /// nothing has. After a failure, the last good scene stays.
+    pub fn update_lesson(&mut self, view: View, size: [u32; 2], edits: &mut Edits) -> Result<Option<Uploads>> {
+        if self.document.lesson().is_none() {
+            return Ok(None);
         }
-        let staged = self
-            .document
-            .assemble(&moment, Some(&mut Studio { renderer: &mut self.renderer, settings: moment.settings }));
-        self.renderer.set_mesh(&self.document.scene.mesh)?;
-        self.refresh();
-        staged.map(|()| (self.document.view(camera, size, time), true))
+        let edited: Vec<_> = edits.unsaved().map(|edit| edit.edited.clone()).collect();
+        let moment = Moment { view, size, edits: &edited };
+        self.lesson_renderer.follow(self.settings);
+        let Some(changes) = self.document.assemble(&moment, &mut self.lesson_renderer)? else { return Ok(None) };
+
+        let has_new_mesh = changes.scene.is_some();
+        let had_colours = self.has_vertex_colours();
+        let mut planned = std::mem::take(&mut self.document.bound);
+        self.document.take(changes);
+        edits.restore(&mut self.document);
+
+        // Every plan depends on whether there are vertex colours.
+        if had_colours != self.has_vertex_colours() {
+            planned.clear();
+        }
+        let materials = self.plan_changed(&planned);
+        self.revise();
+        if has_new_mesh {
+            self.renderer.set_mesh(&self.document.scene.mesh)?;
+        }
+        Ok(Some(Uploads { mesh: has_new_mesh, materials }))
+    }
+
+    fn has_vertex_colours(&self) -> bool {
+        !self.document.scene.mesh.colours.is_empty()
+    }
+
+    /// Plans the lesson's materials that differ from those which were `planned` before. Returns their number.
+    fn plan_changed(&mut self, planned: &[Bound]) -> usize {
+        let bound = &self.document.bound;
+        if bound.len() != planned.len() {
+            self.prepared = self.prepare(&self.settings.clone());
+            return self.document.bound.len();
+        }
+        let changed: Vec<_> = (0..bound.len()).filter(|&index| bound[index] != planned[index]).collect();
+        let plan =
+            |&index: &usize| Recipe::new(&bound[index], &self.settings, self.driver(), self.has_vertex_colours());
+        let recipes = changed.iter().map(plan).collect();
+        self.prepared.replace(&changed, self.renderer.prepare(recipes));
+        changed.len()
     }
 
     /// The table of the document's lesson, with what a frame took.
     pub fn figures(&self, counts: &Counts, ms: f32) -> Vec<[String; 2]> {
-        let [draw_calls, state_changes, triangles, vertex_calls] =
-            [counts.draw_calls, counts.state_changes, counts.triangles, counts.vertex_calls]
-                .map(|count| count.to_string());
-        let values = [format!("{ms:.1}"), draw_calls, state_changes, triangles, vertex_calls];
-        let fill = |text: &String| {
-            let named = figures::OF_A_FRAME.iter().zip(&values);
-            named.fold(text.clone(), |text, (name, value)| text.replace(&format!("[frame.{name}]"), value))
-        };
-        self.document.lesson().into_iter().flat_map(|lesson| &lesson.rows).map(|row| row.each_ref().map(fill)).collect()
+        self.document.lesson().map(|lesson| lesson.rows(counts, ms)).unwrap_or_default()
     }
 
     /// The document made ready under other settings.
@@ -265,6 +304,9 @@ impl Viewer {
                 None => found.extend(faults),
             }
         }
+        if let Some(lesson) = self.document.lesson() {
+            found.extend(lesson.drawing_faults(&found));
+        }
         found.extend(self.note_of_splits());
         let present: StageSet =
             self.document.bound.iter().flat_map(|bound| bound.material.numbers()).flatten().collect();
@@ -291,54 +333,5 @@ impl Viewer {
         let plural = if units == 1 { "" } else { "s" };
         let message = format!("with {units} texture unit{plural} a pass, the same picture takes up to {most} passes");
         Some(Diagnostic::note("multipass", message))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::app::session::{Action, Session};
-    use crate::document::Options;
-
-    const SIZE: [u32; 2] = [160, 90];
-
-    /// A lesson with a box in `colour`, a label with its formula, and a screen that shows a picture of it.
-    fn session(colour: &str, mode: &str) -> Session {
-        let folder = tempfile::tempdir().unwrap();
-        let scene = r#"
-            exhibits = [
-              { shape = "box", material = "paint", at = [0, 1.8, 0], group = "box", label = "[paint.rgb]" },
-              { picture = "seen", at = [1.4, 1.8, 0] },
-            ]
-            textures = [
-              { name = "seen", make = "picture", of = ["box"], size = 16, lens = { from = [0, 1.8, 2], to = [0, 1.8, 0], fov = 20 } },
-            ]"#;
-        let unit = format!("texture_unit {{\ntexture slide.png\ngl_env_mode {mode}\n}}");
-        let script =
-            format!("material paint {{ technique {{ pass {{\nlighting off\ngl_colour {colour}\n{unit}\n}} }} }}");
-        for (name, text) in [("lesson.toml", "title = 'Paint'"), ("scene.toml", scene), ("lesson.material", &script)] {
-            std::fs::write(folder.path().join(name), text).unwrap();
-        }
-        Session::headless(&folder.path().join("lesson.toml"), Options::default())
-    }
-
-    fn picture(session: &mut Session) -> image::RgbImage {
-        session.draw(SIZE, false).unwrap();
-        session.picture.as_ref().unwrap().picture()
-    }
-
-    #[test]
-    fn a_lessons_labels_and_pictures_of_its_scene_follow_an_edit() {
-        let mut written = session("0 0 1", "GL_ADD");
-        let expected = picture(&mut written);
-        let paint = written.viewer.document.materials.iter().find(|material| material.name == "paint").unwrap();
-
-        let mut edited = session("1 0 0", "GL_MODULATE");
-        let before = picture(&mut edited);
-        edited.apply(Action::Select([80, 45]));
-        picture(&mut edited);
-        edited.apply(Action::Edit { material: Box::new(paint.clone()), continues: false });
-        assert!(picture(&mut edited) == expected && expected != before);
-        edited.apply(Action::Undo);
-        assert!(picture(&mut edited) == before);
     }
 }

@@ -4,6 +4,25 @@ use std::fmt;
 
 use crate::base::diagnostic;
 
+/// The variables that every template is given. No control may have such a name.
+pub const RESERVED: [&str; 4] = ["time", "eye", "to_world", "to_pixels"];
+
+/// Why a control cannot be made, or cannot be set.
+#[derive(Debug, thiserror::Error)]
+pub enum ControlError {
+    #[error("a template could not use the name `{0}`; choose another of letters, digits and _")]
+    UnusableName(String),
+    #[error("a control needs a `value`, `options` or a `range`")]
+    NoValue,
+    #[error("a `range` has its lower end first")]
+    ReversedRange,
+    #[error("`{name}` takes {allowed}, not `{text}`")]
+    BadValue { name: String, allowed: String, text: String },
+    #[error("it has no control `{name}`{hint}")]
+    Unknown { name: String, hint: String },
+}
+
+/// What a control is set to.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(untagged, expecting = "true, false, a number, a word, or a colour of three or four numbers")]
 pub enum Value {
@@ -24,6 +43,7 @@ impl fmt::Display for Value {
     }
 }
 
+/// A control as `lesson.toml` has it, before it is checked.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
@@ -36,7 +56,7 @@ struct Written {
     step: Option<f64>,
 }
 
-/// A checkbox, a slider, a list or a colour, by the kind of its value.
+/// A checkbox, a slider, a list or a colour, by the type of its value.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(try_from = "Written")]
 pub struct Control {
@@ -45,73 +65,87 @@ pub struct Control {
     pub value: Value,
     /// A list's words.
     pub options: Vec<String>,
-    /// A slider's ends, and the step between its values; 0 for any.
+    /// A slider's ends.
     pub range: [f64; 2],
+    /// The distance between a slider's values. Zero allows any value.
     pub step: f64,
 }
 
-impl TryFrom<Written> for Control {
-    type Error = String;
+fn is_usable_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !RESERVED.contains(&name)
+}
 
-    fn try_from(Written { name, label, value, options, range, step }: Written) -> Result<Self, String> {
-        let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_word || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || super::template::GIVEN.contains(&&*name)
-        {
-            return Err(format!("a template could not use the name `{name}`; choose another of letters, digits and _"));
+impl TryFrom<Written> for Control {
+    type Error = ControlError;
+
+    fn try_from(Written { name, label, value, options, range, step }: Written) -> Result<Self, ControlError> {
+        if !is_usable_name(&name) {
+            return Err(ControlError::UnusableName(name));
         }
-        let value = value.or(options.first().cloned().map(Value::Word)).or(range.map(|[low, _]| Value::Number(low)));
-        let value = value.ok_or("a control needs a `value`, `options` or a `range`")?;
-        let (label, range) = (label.unwrap_or(name.replace('_', " ")), range.unwrap_or([0.0, 1.0]));
+        let first_option = options.first().cloned().map(Value::Word);
+        let lower_end = range.map(|[low, _]| Value::Number(low));
+        let value = value.or(first_option).or(lower_end).ok_or(ControlError::NoValue)?;
+        let range = range.unwrap_or([0.0, 1.0]);
         if range[0] > range[1] {
-            return Err("a `range` has its lower end first".into());
+            return Err(ControlError::ReversedRange);
         }
-        let control = Self { name, label, value, options, range, step: step.unwrap_or(0.0).abs() };
-        control.parse(&control.value.to_string()).map(|value| Self { value, ..control })
+        let label = label.unwrap_or(name.replace('_', " "));
+        let mut control = Self { name, label, value, options, range, step: step.unwrap_or(0.0).abs() };
+        // The first value must pass the same check as any later one.
+        control.value = control.parse(&control.value.to_string())?;
+        Ok(control)
     }
 }
 
 impl Control {
     /// The value that `text` stands for, if this control can have it.
-    pub fn parse(&self, text: &str) -> Result<Value, String> {
-        let (text, [low, high]) = (text.trim(), self.range);
-        let (value, allowed) = match &self.value {
-            Value::Switch(_) => {
-                let is_on = ["false", "true", "off", "on"].iter().position(|word| word.eq_ignore_ascii_case(text));
-                (is_on.map(|index| Value::Switch(index % 2 == 1)), "true or false".into())
-            }
-            Value::Number(_) => {
-                let number = text.parse().ok().filter(|number| (low..=high).contains(number));
-                (number.map(Value::Number), format!("a number from {low} to {high}"))
-            }
-            Value::Word(_) => {
-                let spelled = |option: &&String| {
-                    [option, option.trim_start_matches("GL_")].iter().any(|word| word.eq_ignore_ascii_case(text))
-                };
-                (
-                    self.options.iter().find(spelled).cloned().map(Value::Word),
-                    format!("one of: {}", self.options.join(", ")),
-                )
-            }
+    pub fn parse(&self, text: &str) -> Result<Value, ControlError> {
+        let text = text.trim();
+        let [low, high] = self.range;
+        let refusal = |allowed| ControlError::BadValue { name: self.name.clone(), allowed, text: text.into() };
+        match &self.value {
+            Value::Switch(_) => match text.to_ascii_lowercase().as_str() {
+                "true" | "on" => Ok(Value::Switch(true)),
+                "false" | "off" => Ok(Value::Switch(false)),
+                _ => Err(refusal("true or false".into())),
+            },
+            Value::Number(_) => match text.parse() {
+                Ok(number) if (low..=high).contains(&number) => Ok(Value::Number(number)),
+                _ => Err(refusal(format!("a number from {low} to {high}"))),
+            },
+            Value::Word(_) => match self.options.iter().find(|option| is_spelling_of(option, text)) {
+                Some(option) => Ok(Value::Word(option.clone())),
+                None => Err(refusal(format!("one of: {}", self.options.join(", ")))),
+            },
             Value::Colour(own) => {
-                let channel = |word: &str| word.parse().ok().filter(|channel| (0.0..=1.0).contains(channel));
-                let channels: Option<Vec<f32>> =
-                    text.split([',', ' ']).filter(|word| !word.is_empty()).map(channel).collect();
                 let count = own.len().clamp(3, 4);
-                (
-                    channels.filter(|found| found.len() == count).map(Value::Colour),
-                    format!("{count} numbers from 0 to 1"),
-                )
+                match parse_channels(text) {
+                    Some(channels) if channels.len() == count => Ok(Value::Colour(channels)),
+                    _ => Err(refusal(format!("{count} numbers from 0 to 1"))),
+                }
             }
-        };
-        value.ok_or_else(|| format!("`{}` takes {allowed}, not `{text}`", self.name))
+        }
     }
 }
 
+/// An option may be typed in any case, and without its `GL_`.
+fn is_spelling_of(option: &str, text: &str) -> bool {
+    option.eq_ignore_ascii_case(text) || option.trim_start_matches("GL_").eq_ignore_ascii_case(text)
+}
+
+/// Reads numbers from 0 to 1, with commas or blanks between them.
+fn parse_channels(text: &str) -> Option<Vec<f32>> {
+    let words = text.split([',', ' ']).filter(|word| !word.is_empty());
+    words.map(|word| word.parse().ok().filter(|channel| (0.0..=1.0).contains(channel))).collect()
+}
+
 /// Gives the control `name` the value that `text` stands for.
-pub fn set(controls: &mut [Control], name: &str, text: &str) -> Result<(), String> {
+pub fn set(controls: &mut [Control], name: &str, text: &str) -> Result<(), ControlError> {
     let Some(control) = controls.iter_mut().find(|control| control.name.eq_ignore_ascii_case(name.trim())) else {
         let names: Vec<_> = controls.iter().map(|control| control.name.as_str()).collect();
-        return Err(format!("it has no control `{name}`{}", diagnostic::hint(name, &names)));
+        return Err(ControlError::Unknown { name: name.into(), hint: diagnostic::hint(name, &names) });
     };
     control.value = control.parse(text)?;
     Ok(())

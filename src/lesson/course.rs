@@ -1,10 +1,11 @@
-//! Finding lessons, and what each says about itself in `lesson.toml`.
+//! Finds lessons, and reads what each says about itself in `lesson.toml`.
 
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
 use super::controls::Control;
+use crate::base::diagnostic;
 use crate::model::scene::Camera;
 use crate::{Error, Result, files};
 
@@ -14,6 +15,7 @@ const FILE: &str = "lesson.toml";
 /// The files that may stand beside it.
 const PARTS: [&str; 3] = ["lesson.md", "scene.toml", "lesson.material"];
 
+/// The contents of a `lesson.toml`.
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct About {
@@ -23,7 +25,7 @@ pub struct About {
     /// Its place among the lessons beside it.
     #[serde(default)]
     pub number: u32,
-    /// As `--camera` takes it.
+    /// The first view, as `--camera` takes it.
     view: Option<[f32; 5]>,
     fov: Option<f32>,
     #[serde(default)]
@@ -64,7 +66,7 @@ impl Entry {
     }
 }
 
-/// The name of the lesson whose `lesson.toml` is at `path`: its folder's.
+/// The name of the lesson whose `lesson.toml` is at `path`. It is the name of its folder.
 pub fn name_of(path: &Path) -> String {
     let folder = files::folder_of(path);
     files::identity(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -79,25 +81,27 @@ pub fn locate(input: &Path) -> Option<PathBuf> {
     if files::suffix(input) == "toml" {
         return Some(input.to_owned());
     }
-    let built_in = || Path::new(COURSE).join(input.to_string_lossy().to_lowercase()).join(FILE);
-    [input.join(FILE), built_in()].into_iter().find(|path| files::exists(path)).filter(|_| !files::exists(input))
+    if files::exists(input) {
+        return None;
+    }
+    let built_in = Path::new(COURSE).join(input.to_string_lossy().to_lowercase()).join(FILE);
+    [input.join(FILE), built_in].into_iter().find(|path| files::exists(path))
 }
 
 /// The page, the scene and the script beside the `lesson.toml` at `path`. Any may be missing, but not misspelt.
 pub fn parts(path: &Path) -> Result<[PathBuf; 3]> {
-    let found = files::list(files::folder_of(path)).unwrap_or_default();
-    let mut others: Vec<_> =
-        found.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())).collect();
-    others.retain(|name| name != FILE && !PARTS.contains(&name.as_str()));
-    for part in PARTS.iter().filter(|part| !files::exists(&path.with_file_name(part))) {
-        if let Some(slip) = crate::base::diagnostic::nearest(
-            part,
-            others
-                .iter()
-                .map(String::as_str)
-                .filter(|name| files::suffix(name.as_ref()) == files::suffix(part.as_ref())),
-        ) {
-            return Err(Error::content(&path.with_file_name(slip), format!("a lesson reads this only as `{part}`")));
+    let beside = files::list(files::folder_of(path)).unwrap_or_default();
+    let mut others: Vec<_> = beside.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();
+    others.retain(|name| name != FILE && !PARTS.contains(&name.as_ref()));
+    for part in PARTS {
+        if files::exists(&path.with_file_name(part)) {
+            continue;
+        }
+        let suffix = files::suffix(Path::new(part));
+        let alike = others.iter().map(|name| &**name).filter(|name| files::suffix(Path::new(name)) == suffix);
+        if let Some(misspelt) = diagnostic::nearest(part, alike) {
+            let cause = format!("a lesson reads this only as `{part}`");
+            return Err(Error::content(&path.with_file_name(misspelt), cause));
         }
     }
     Ok(PARTS.map(|part| path.with_file_name(part)))
@@ -105,16 +109,18 @@ pub fn parts(path: &Path) -> Result<[PathBuf; 3]> {
 
 /// The error for an input that is neither a file nor a lesson.
 pub fn unknown(input: &Path) -> Error {
-    let names: Vec<_> = list(Path::new(COURSE)).0.iter().map(Entry::name).collect();
-    let hint =
-        crate::base::diagnostic::hint(&input.to_string_lossy(), &names.iter().map(String::as_str).collect::<Vec<_>>());
+    let (entries, _) = list(Path::new(COURSE));
+    let names: Vec<_> = entries.iter().map(Entry::name).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let hint = diagnostic::hint(&input.to_string_lossy(), &names);
     let hint = if hint.is_empty() { "; `multitex lessons` lists them" } else { &hint };
     Error::content(input, format!("there is no such file, command or lesson{hint}"))
 }
 
 /// The lessons in the folders of `folder`, in their order, and why any were left out.
 pub fn list(folder: &Path) -> (Vec<Entry>, Vec<Error>) {
-    let (mut entries, mut faults) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut faults = Vec::new();
     for path in files::folders_in(folder).into_iter().map(|own| own.join(FILE)).filter(|path| files::exists(path)) {
         match About::read(&path) {
             Ok(about) => entries.push(Entry { path, about }),
@@ -128,11 +134,11 @@ pub fn list(folder: &Path) -> (Vec<Entry>, Vec<Error>) {
 }
 
 /// The lessons that PageUp and PageDown move through from the document at `path`: those beside a
-/// lesson, or else the built-in ones. With them, the index of its own.
+/// lesson, or else the built-in ones. The index of its own comes with them.
 pub fn around(path: &Path) -> (Vec<Entry>, Option<usize>) {
     let own = files::identity(path);
     let folder = if locate(path).is_some() { files::folder_of(files::folder_of(&own)) } else { Path::new(COURSE) };
-    let entries = list(folder).0;
+    let (entries, _) = list(folder);
     let index = entries.iter().position(|entry| entry.path == own);
     (entries, index)
 }

@@ -1,140 +1,80 @@
-//! A lesson's scene and script are Jinja templates over its controls, the time and the view.
+//! A lesson's scene and script are Jinja templates. Each expansion remembers what it read, as only that can outdate it.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use glam::{Mat3, Mat4, UVec2, Vec3};
-use minijinja::value::{Object, Rest};
+use minijinja::value::{Object, ValueKind};
 use minijinja::{Environment, ErrorKind, UndefinedBehavior, Value};
 
-use super::Moment;
-use super::controls::{self, Control};
+use super::fault::NamedText;
+use super::functions;
+use super::variables::Variables;
 use crate::base::limits;
 use crate::{Error, Result, files};
 
-/// The variables that change from frame to frame.
-pub const GIVEN: [&str; 4] = ["time", "eye", "to_world", "to_pixels"];
+/// The name under which each environment holds its one template.
+const NAME: &str = "lesson";
 
-/// The variables of one rendering. It notes which of [`GIVEN`] are read, as only those can outdate it.
+/// The names that a template has looked up, each with what it found.
+type Reads = BTreeMap<String, Option<Value>>;
+
+/// Gives a template its variables, and records which it asks for.
 #[derive(Debug)]
-pub struct Scope {
-    values: Mutex<BTreeMap<String, Value>>,
-    moment: Moment,
-    reads: Mutex<[bool; 4]>,
+struct Recorder {
+    variables: Variables,
+    reads: Mutex<Reads>,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().expect("nothing panics under this lock")
-}
-
-/// A matrix as a script's `transform` takes it: 16 numbers, row by row.
-fn written(matrix: Mat4) -> String {
-    matrix.transpose().to_cols_array().map(|number| number.to_string()).join(" ")
-}
-
-fn given(index: usize, Moment { view, size, .. }: &Moment) -> Value {
-    match GIVEN[index] {
-        "time" => f64::from(view.time).into(),
-        // Rounded, or turning on the spot would move it in its last digits.
-        "eye" => view.eye().to_array().map(|axis| (f64::from(axis) * 1e4).round() / 1e4).to_vec().into(),
-        "to_world" => written(Mat4::from_mat3(Mat3::from_mat4(view.to_eye).transpose())).into(),
-        _ => {
-            let half = UVec2::from(*size).as_vec2().extend(1.0) / 2.0;
-            written(Mat4::from_translation(half) * Mat4::from_scale(half.with_y(-half.y)) * view.to_clip()).into()
-        }
+impl Recorder {
+    fn reads(&self) -> MutexGuard<'_, Reads> {
+        self.reads.lock().expect("nothing panics under this lock")
     }
 }
 
-impl Object for Scope {
+impl Object for Recorder {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let name = key.as_str()?;
-        let Some(index) = GIVEN.iter().position(|own| *own == name) else {
-            return locked(&self.values).get(name).cloned();
+        self.reads().entry(name.into()).or_insert_with(|| self.variables.get(name)).clone()
+    }
+}
+
+/// What a template gave for some variables. The default stands for a template that is not expanded yet.
+#[derive(Default)]
+pub struct Expansion {
+    pub output: NamedText,
+    /// The variables that it set at its top level.
+    pub exports: BTreeMap<String, Value>,
+    reads: Reads,
+    is_done: bool,
+}
+
+impl Expansion {
+    /// Whether the template would give the same for `variables`.
+    pub fn holds_for(&self, variables: &Variables) -> bool {
+        let is_unchanged = |(name, before): (&String, &Option<Value>)| {
+            let now = variables.get(name);
+            // Jinja takes 1 and 1.0 for equal, but writes them differently.
+            now == *before && format!("{now:?}") == format!("{before:?}")
         };
-        locked(&self.reads)[index] = true;
-        Some(given(index, &self.moment))
+        self.is_done && self.reads.iter().all(is_unchanged)
+    }
+
+    pub fn reads_time(&self) -> bool {
+        self.reads.contains_key("time")
+    }
+
+    /// Whether it may have changed a value that it was given. Only a `namespace()` allows that, which is a kind of map.
+    pub fn may_have_changed_its_input(&self) -> bool {
+        self.reads.values().flatten().any(|value| value.kind() == ValueKind::Map)
     }
 }
 
-impl Scope {
-    pub fn new(controls: &[Control], moment: Moment) -> Arc<Self> {
-        let value = |control: &Control| match &control.value {
-            controls::Value::Switch(is_on) => Value::from(*is_on),
-            controls::Value::Number(number) if control.step == 1.0 => Value::from(number.round() as i64),
-            controls::Value::Number(number) => Value::from(*number),
-            other => Value::from(other.to_string()),
-        };
-        let values = controls.iter().map(|control| (control.name.clone(), value(control))).collect();
-        Arc::new(Self { values: Mutex::new(values), moment, reads: Mutex::default() })
-    }
+/// A buffer that refuses to grow past the limit for a template's text.
+struct LimitedBuffer(Vec<u8>);
 
-    /// Whether what was rendered depends on the time.
-    pub fn is_animated(&self) -> bool {
-        locked(&self.reads)[0]
-    }
-
-    /// Notes that something else of the same staging depends on it.
-    pub fn read_time(&self) {
-        locked(&self.reads)[0] = true;
-    }
-
-    /// Whether it would come out the same at `moment`.
-    pub fn holds_at(&self, moment: &Moment) -> bool {
-        let is_same = |index: usize| !locked(&self.reads)[index] || given(index, moment) == given(index, &self.moment);
-        moment.settings == self.moment.settings && (0..GIVEN.len()).all(is_same)
-    }
-}
-
-type Answer<T> = std::result::Result<T, minijinja::Error>;
-
-fn refusal(text: &'static str) -> minijinja::Error {
-    minijinja::Error::new(ErrorKind::InvalidOperation, text)
-}
-
-fn matrix(text: &str) -> Answer<Mat4> {
-    let numbers: Option<Vec<f32>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
-    let numbers: Option<[f32; 16]> = numbers.and_then(|numbers| numbers.try_into().ok());
-    numbers.map(|numbers| Mat4::from_cols_array(&numbers).transpose()).ok_or_else(|| refusal("a matrix is 16 numbers"))
-}
-
-fn point(numbers: Vec<f64>) -> Answer<Vec3> {
-    <[f64; 3]>::try_from(numbers)
-        .map(|xyz| xyz.map(|axis| axis as f32).into())
-        .map_err(|_| refusal("a point is [x, y, z]"))
-}
-
-fn add_functions(environment: &mut Environment) {
-    environment.add_function("sin", |degrees: f64| degrees.to_radians().sin());
-    environment.add_function("cos", |degrees: f64| degrees.to_radians().cos());
-    environment.add_function("atan2", |y: f64, x: f64| y.atan2(x).to_degrees());
-    environment.add_function("log2", f64::log2);
-    environment.add_function("translate", |by| Ok(written(Mat4::from_translation(point(by)?))) as Answer<_>);
-    environment.add_function("scale", |by| Ok(written(Mat4::from_scale(point(by)?))) as Answer<_>);
-    environment.add_function("rotate", |degrees: f64, axis| {
-        Ok(written(Mat4::from_axis_angle(point(axis)?.normalize_or(Vec3::Z), degrees.to_radians() as f32))) as Answer<_>
-    });
-    environment.add_function("projector", |from, to, fov: f64| {
-        let lens = super::studio::Lens { from: point(from)?, to: point(to)?, fov: fov as f32 };
-        Ok(written(lens.to_texture())) as Answer<_>
-    });
-    environment.add_function("multiply", |factors: Rest<String>| {
-        factors.iter().map(|factor| matrix(factor)).product::<Answer<Mat4>>().map(written)
-    });
-    environment.add_function("inverse", |text: &str| {
-        matrix(text)?.try_inverse().map(written).ok_or_else(|| refusal("this matrix has no inverse"))
-    });
-    environment.add_function("apply", |text: &str, to| {
-        let moved = matrix(text)? * point(to)?.extend(1.0);
-        Ok((moved.truncate() / moved.w.max(1e-6)).to_array().map(f64::from).to_vec()) as Answer<_>
-    });
-}
-
-/// Takes text up to the limit.
-struct Bounded(Vec<u8>);
-
-impl io::Write for Bounded {
+impl io::Write for LimitedBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.0.len() + bytes.len() > limits::TEMPLATE_BYTES {
             return Err(io::Error::other("too long"));
@@ -147,6 +87,7 @@ impl io::Write for Bounded {
     }
 }
 
+/// One of a lesson's files, compiled.
 pub struct Template {
     pub path: PathBuf,
     text: String,
@@ -154,7 +95,7 @@ pub struct Template {
 }
 
 impl Template {
-    /// The template in the file `path`; an empty one if there is no such file.
+    /// The template in the file `path`. It is empty if there is no such file.
     pub fn read(path: &Path) -> Result<Self> {
         let text = if files::exists(path) { files::read_text(path)? } else { String::new() };
         let mut environment = Environment::new();
@@ -163,50 +104,51 @@ impl Template {
         environment.set_debug(true);
         // Jinja writes `True`, which neither TOML nor Ogre reads.
         environment.set_formatter(|out, state, value| match value.kind() {
-            minijinja::value::ValueKind::Bool => Ok(write!(out, "{}", value.is_true())?),
+            ValueKind::Bool => Ok(write!(out, "{}", value.is_true())?),
             _ => minijinja::escape_formatter(out, state, value),
         });
-        add_functions(&mut environment);
+        functions::add_to(&mut environment);
         let mut template = Self { path: path.to_owned(), text: text.clone(), environment };
-        template.environment.add_template_owned("lesson", text).map_err(|error| template.fault(&error))?;
+        template.environment.add_template_owned(NAME, text).map_err(|error| template.explain(&error))?;
         Ok(template)
     }
 
-    fn fault(&self, error: &minijinja::Error) -> Error {
-        let line = error.line().unwrap_or(1).saturating_sub(1);
-        let offset = self.text.split_inclusive('\n').take(line).map(str::len).sum();
+    pub fn expand(&self, variables: &Variables) -> Result<Expansion> {
+        let recorder = Arc::new(Recorder { variables: variables.clone(), reads: Mutex::default() });
+        let mut buffer = LimitedBuffer(Vec::new());
+        let rendered = self
+            .environment
+            .get_template(NAME)
+            .and_then(|template| template.render_captured_to(Value::from_dyn_object(recorder.clone()), &mut buffer))
+            .map_err(|error| self.explain(&error))?;
+        let state = rendered.state();
+        let exports =
+            state.exports().into_iter().filter_map(|name| Some((name.to_owned(), state.lookup(name)?))).collect();
+
+        let text = String::from_utf8_lossy(&buffer.0).into_owned();
+        let mut name = self.path.clone().into_os_string();
+        // The line numbers in messages are then no longer those of the file.
+        if text.trim_end().lines().count() != self.text.trim_end().lines().count() {
+            name.push(", as expanded");
+        }
+        let reads = std::mem::take(&mut *recorder.reads());
+        Ok(Expansion { output: NamedText { name: name.into(), text }, exports, reads, is_done: true })
+    }
+
+    /// Jinja's error in our words, with its file and line.
+    fn explain(&self, error: &minijinja::Error) -> Error {
+        let lines_before = error.line().unwrap_or(1).saturating_sub(1);
+        let offset = self.text.split_inclusive('\n').take(lines_before).map(str::len).sum();
         let culprit = error.range().and_then(|range| self.text.get(range)).unwrap_or_default();
         let cause = match error.kind() {
             ErrorKind::UndefinedError => format!("`{culprit}` reads a name that is no control, and is not set"),
             ErrorKind::OutOfFuel => format!("the template takes more than {} steps", limits::TEMPLATE_STEPS),
             ErrorKind::WriteFailure => {
-                return Error::content(
-                    &self.path,
-                    format!("the template grows past {} MB", limits::TEMPLATE_BYTES >> 20),
-                );
+                let cause = format!("the template grows past {} MB", limits::TEMPLATE_BYTES >> 20);
+                return Error::content(&self.path, cause);
             }
             kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
         };
         files::fault_at(&self.path, &self.text, offset, cause)
-    }
-
-    /// The text for `scope`, and the name to report its faults under. What the template sets at its
-    /// top level joins the scope.
-    pub fn render(&self, scope: &Arc<Scope>) -> Result<(PathBuf, String)> {
-        let mut out = Bounded(Vec::new());
-        let rendered = self
-            .environment
-            .get_template("lesson")
-            .and_then(|template| template.render_captured_to(Value::from_dyn_object(scope.clone()), &mut out))
-            .map_err(|error| self.fault(&error))?;
-        let state = rendered.state();
-        let exported: Vec<_> =
-            state.exports().into_iter().filter_map(|name| Some((name.to_owned(), state.lookup(name)?))).collect();
-        locked(&scope.values).extend(exported);
-        let (mut name, text) = (self.path.clone().into_os_string(), String::from_utf8_lossy(&out.0).into_owned());
-        if text.trim_end().lines().count() != self.text.trim_end().lines().count() {
-            name.push(", as expanded");
-        }
-        Ok((name.into(), text))
     }
 }

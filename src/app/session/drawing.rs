@@ -51,15 +51,12 @@ impl Session {
 
     /// Assembles the lesson for the frame to come, if one is open. If that fails, the last good scene stays.
     fn assemble_lesson(&mut self, size: [u32; 2]) {
-        let outcome = self.viewer.look(&self.camera, size, self.time);
+        let outcome = self.viewer.update_lesson(self.view(size), size, &mut self.edits);
         self.failure.retain(|finding| finding.code != "lesson");
         match outcome {
-            Ok((_, false)) => return,
-            Ok((_, true)) => {}
+            Ok(None) => return,
+            Ok(Some(_)) => {}
             Err(error) => self.failure.push(Diagnostic::error("lesson", error.to_string())),
-        }
-        if self.edits.restore(&mut self.viewer.document) {
-            self.viewer.refresh();
         }
         self.selection.take_if(|selection| selection.material >= self.viewer.document.materials.len());
         self.diagnostics = self.viewer.diagnostics();

@@ -1,24 +1,26 @@
-//! Mip levels made visible, and the ripmap.
+//! Makes mip levels visible, and builds ripmaps.
 
 use glam::Vec3;
 use image::{GenericImage, Rgba, RgbaImage};
 
-use super::{Outcome, texel};
+use super::texels::texel;
 use crate::base::colour;
+use crate::lesson::fault::Fault;
 use crate::model::material::Format;
 use crate::model::texture::{Image, shrink};
 
-/// For levels 1, 2, 3 and so on: red, yellow, green, cyan, blue, magenta.
+/// The tints of levels 1, 2, 3 and so on are red, yellow, green, cyan, blue, magenta.
 const TINTS: [[f32; 3]; 6] =
     [[1.0, 0.2, 0.15], [1.0, 0.85, 0.1], [0.2, 0.9, 0.25], [0.1, 0.85, 0.95], [0.25, 0.35, 1.0], [0.95, 0.3, 0.9]];
 
+/// The image with each of its smaller levels in another hue.
 pub fn tinted(image: &Image) -> Image {
     let mut tinted = image.clone();
     for (level, tint) in tinted.levels.iter_mut().skip(1).zip(TINTS.iter().cycle()) {
         for texel in level.as_chunks_mut().0 {
             let own = colour::from_bytes(*texel);
-            *texel =
-                colour::to_bytes((Vec3::from(*tint) * (0.35 + 0.75 * colour::luminance(own.truncate()))).extend(own.w));
+            let brightness = 0.35 + 0.75 * colour::luminance(own.truncate());
+            *texel = colour::to_bytes((Vec3::from(*tint) * brightness).extend(own.w));
         }
     }
     tinted
@@ -30,8 +32,10 @@ pub fn packed(image: &Image) -> Image {
     for level in 0..image.levels.len() {
         let [width, height, _] = image.level_size(level);
         for (channel, (left, top)) in [(width, 0), (0, height), (width, height)].into_iter().enumerate() {
-            for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-                picture[(left + x, top + y)][channel] = texel(image, level, [x, y, 0])[channel];
+            for y in 0..height {
+                for x in 0..width {
+                    picture[(left + x, top + y)][channel] = texel(image, level, [x, y, 0])[channel];
+                }
             }
         }
     }
@@ -39,23 +43,31 @@ pub fn packed(image: &Image) -> Image {
 }
 
 /// The atlas that `ripmap.glsl` reads.
-pub fn ripmap(image: &Image) -> Outcome<Image> {
+pub fn ripmap(image: &Image) -> Result<Image, Fault> {
     let [width, height, _] = image.size;
     if !width.is_power_of_two() || !height.is_power_of_two() {
-        return Err(format!("a ripmap takes sides that are powers of two, not {width}x{height}"));
+        return Err(Fault::RipmapSize { width, height });
     }
-    let halvings = |axis: usize, first: RgbaImage| {
-        std::iter::successors(Some(first), move |last| {
-            let (from, mut to) = ([last.width(), last.height(), 1], [last.width(), last.height(), 1]);
-            to[axis] /= 2;
-            (to[axis] > 0).then(|| RgbaImage::from_raw(to[0], to[1], shrink(last, from, to)))?
-        })
-    };
     let mut atlas = RgbaImage::new(2 * width, 2 * height);
-    for copy in halvings(0, image.layer(0, 0)).flat_map(|column| halvings(1, column)) {
-        atlas
-            .copy_from(&copy, 2 * (width - copy.width()), 2 * (height - copy.height()))
-            .expect("the halves add up to less than the whole");
+    for narrowed in halvings(image.layer(0, 0), 0) {
+        for copy in halvings(narrowed, 1) {
+            let left = 2 * (width - copy.width());
+            let top = 2 * (height - copy.height());
+            atlas.copy_from(&copy, left, top).expect("the halves add up to less than the whole");
+        }
     }
     Ok(Image::one_level(atlas, image.format))
+}
+
+/// `first`, and then copies that are each half as long along `axis`, down to one texel.
+fn halvings(first: RgbaImage, axis: usize) -> impl Iterator<Item = RgbaImage> {
+    std::iter::successors(Some(first), move |last| {
+        let from = [last.width(), last.height(), 1];
+        let mut to = from;
+        to[axis] /= 2;
+        if to[axis] == 0 {
+            return None;
+        }
+        RgbaImage::from_raw(to[0], to[1], shrink(last, from, to))
+    })
 }

@@ -3,7 +3,8 @@
 use glam::{Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 
-use super::{surroundings, texel};
+use super::surroundings;
+use super::texels::texel;
 use crate::base::colour;
 use crate::model::material::Format;
 use crate::model::texture::Image;
@@ -12,7 +13,8 @@ fn as_colour(direction: Vec3) -> Vec4 {
     (direction.normalize_or(Vec3::Z) / 2.0 + 0.5).extend(1.0)
 }
 
-/// `(-dh/dx, -dh/dy, 1)`, normalised, with x to the right and y up. The slopes wrap around the edges.
+/// The normal map `(-dh/dx, -dh/dy, 1)`, normalised, with x to the right and y up. The slopes are central differences,
+/// which wrap around the edges.
 pub fn normals(heights: &Image, white: f32) -> Image {
     let [width, height, _] = heights.size;
     let at = |x: u32, y: u32| f32::from(texel(heights, 0, [x % width, y % height, 0])[0]) / 255.0 * white;

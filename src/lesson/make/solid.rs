@@ -2,10 +2,11 @@
 
 use glam::{Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::{painted, sample};
+use super::texels::{painted, sample};
 use crate::model::material::{Format, Kind};
 use crate::model::texture::Image;
 
+/// What a solid texture shows.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Pattern {
@@ -15,16 +16,19 @@ pub enum Pattern {
     Marble,
 }
 
-/// Waves in ever new directions, each finer and weaker than the last.
+/// Turbulence from four octaves of sine waves. Each runs in a new direction, and is finer and weaker than the last.
 fn turbulence(mut at: Vec3) -> f32 {
-    let (mut sum, mut weight) = (0.0, 1.0);
+    let mut sum = 0.0;
+    let mut weight = 1.0;
     for _ in 0..4 {
         sum += weight * (at.x + 1.7 * (at.y + 0.6 * at.z).sin()).sin();
-        (at, weight) = (2.1 * at.yzx() + 1.3, weight * 0.45);
+        at = 2.1 * at.yzx() + 1.3;
+        weight *= 0.45;
     }
     sum
 }
 
+/// A cube of `pattern`, whose colours swing back and forth along the top row of `ramp`.
 pub fn volume(ramp: &Image, pattern: Pattern, side: u32) -> Image {
     let slices = painted([side, side * side], |place| {
         let rows = place.y * side as f32;

@@ -3,9 +3,11 @@
 use crate::model::material::{Format, Kind};
 use crate::model::texture::Image;
 
-/// One entry for each corner between texels, so one more a side than `image` has.
+/// Crow's table has an entry for each corner between texels, which is the sum of all texels above it and to its left.
+/// A sum takes the four bytes of one texel, so the tables of red, green and blue stand side by side.
 pub fn table(image: &Image) -> Image {
-    let (width, height) = (image.size[0] as usize + 1, image.size[1] as usize + 1);
+    let width = image.size[0] as usize + 1;
+    let height = image.size[1] as usize + 1;
     let mut sums = vec![0_u32; 3 * width * height];
     for (y, row) in image.levels[0].as_chunks::<4>().0.chunks(width - 1).enumerate() {
         for channel in 0..3 {
