@@ -8,7 +8,7 @@ use super::{Verdict, destination, output};
 use crate::Result;
 use crate::app::desktop;
 use crate::base::driver::Flavour;
-use crate::layers::export::{self, Frames, Settings};
+use crate::layers::export::{self, Frames, Preferences};
 use crate::layers::{Fit, Method, Mode, Options, Stack, playback};
 
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Verdict {
     let stack = Stack::open(&args.inputs, options.clone())?;
     output::report(&stack.diagnostics);
     let memory = (args.memory as usize) << 20;
-    let settings = Settings { method: args.method, flavour: args.context, memory };
+    let preferences = Preferences { method: args.method, flavour: args.context, memory };
     match &args.output {
         None => {
             let request = playback::Request { inputs: args.inputs.clone(), options, method: args.method, memory };
@@ -74,16 +74,16 @@ pub fn run(args: &Args) -> Verdict {
         }
         Some(path) if destination::is_picture(path) => {
             let bar = output::progress(stack.layers.len()).with_message("blending");
-            export::still(&stack, args.time, path, settings, &|| bar.inc(1))?;
+            export::still(&stack, args.time, path, preferences, &|| bar.inc(1))?;
         }
         Some(path) if destination::is_other_media(path) => return Err(Misuse::NotPngOrFolder(path.clone()).into()),
-        Some(folder) => write_frames(args, &stack, folder, settings)?,
+        Some(folder) => write_frames(args, &stack, folder, preferences)?,
     }
     Ok(true)
 }
 
-fn write_frames(args: &Args, stack: &Stack, folder: &Path, settings: Settings) -> Result<()> {
-    let mut frames = Frames::new(stack, args.fps, folder, settings)?;
+fn write_frames(args: &Args, stack: &Stack, folder: &Path, preferences: Preferences) -> Result<()> {
+    let mut frames = Frames::new(stack, args.fps, folder, preferences)?;
     if frames.fits_in_memory() {
         let bar = output::progress(stack.layers.len()).with_message("loading");
         frames.load_photos(&|| bar.inc(1))?;

@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let mut offscreen = args.drawing.offscreen()?;
     let document = &offscreen.viewer.document;
-    if args.output.exists() {
+    if !files::is_absent(&args.output) {
         document.note_named_images(&args.output);
     }
     let mut names = Vec::new();

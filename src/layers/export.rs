@@ -18,7 +18,7 @@ const FRAME_DIGITS: usize = 4;
 
 /// How the user wants a stack to be blended. Whatever is `None` is chosen here.
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct Preferences {
     pub method: Option<Method>,
     pub flavour: Option<Flavour>,
     /// The bytes that an animation's photos and results may take.
@@ -30,14 +30,14 @@ pub fn still(
     stack: &Stack,
     time: Option<f32>,
     path: &Path,
-    settings: Settings,
+    preferences: Preferences,
     loaded: &(dyn Fn() + Sync),
 ) -> Result<()> {
     note_inputs(stack);
     let outputs = Outputs::file(Maker::Layers, path)?;
     // Decoding is most of a still's work, so no context can win back the time that it takes to start.
-    let method = settings.method.unwrap_or(Method::Cpu);
-    let mut blender = Blender::new(method, stack.outline(), || Gl::headless(settings.flavour))?;
+    let method = preferences.method.unwrap_or(Method::Cpu);
+    let mut blender = Blender::new(method, stack.outline(), || Gl::headless(preferences.flavour))?;
     let picture = blender.stream(stack, &stack.at(time.unwrap_or(stack.still_time)), loaded)?;
     // The encoder can use the canvas's memory.
     drop(blender);
@@ -65,7 +65,7 @@ pub struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     /// Checks that the frames may go into `folder`, and chooses the method.
-    pub fn new(stack: &'a Stack, fps: u32, folder: &Path, settings: Settings) -> Result<Self> {
+    pub fn new(stack: &'a Stack, fps: u32, folder: &Path, preferences: Preferences) -> Result<Self> {
         note_inputs(stack);
         let count = ((stack.duration * fps as f32).round() as usize).max(1);
         let digits = count.to_string().len().max(FRAME_DIGITS);
@@ -78,8 +78,8 @@ impl<'a> Frames<'a> {
         if let Some(leftover) = first_leftover(folder, &paths) {
             return Err(Refusal::LeftoverFrame(leftover).into());
         }
-        let fits_in_memory = stack.affordable_size(settings.memory) == stack.size;
-        let blender = blender_for_frames(stack, settings, fits_in_memory)?;
+        let fits_in_memory = stack.affordable_size(preferences.memory) == stack.size;
+        let blender = blender_for_frames(stack, preferences, fits_in_memory)?;
         Ok(Self { stack, fps, paths, outputs, blender, fits_in_memory, photos: Vec::new() })
     }
 
@@ -127,14 +127,14 @@ fn write_frame(outputs: &Outputs, frame: Option<(&Path, DynamicImage)>) -> Resul
 }
 
 /// A GPU pays only if it can keep the photos from one frame to the next.
-fn blender_for_frames(stack: &Stack, settings: Settings, fits_in_memory: bool) -> Result<Blender> {
-    if settings.method.is_none()
+fn blender_for_frames(stack: &Stack, preferences: Preferences, fits_in_memory: bool) -> Result<Blender> {
+    if preferences.method.is_none()
         && fits_in_memory
-        && let Ok(gl) = Gl::headless(settings.flavour)
+        && let Ok(gl) = Gl::headless(preferences.flavour)
     {
         return Blender::new(blender::fastest(&gl), stack.outline(), || Ok(gl));
     }
-    Blender::new(settings.method.unwrap_or(Method::Cpu), stack.outline(), || Gl::headless(settings.flavour))
+    Blender::new(preferences.method.unwrap_or(Method::Cpu), stack.outline(), || Gl::headless(preferences.flavour))
 }
 
 /// The first numbered picture in `folder` that is none of the `frames`. A video encoder would take it too.

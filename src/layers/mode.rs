@@ -70,7 +70,7 @@ impl Keyword for Mode {
     }
 
     fn help(self) -> Option<&'static str> {
-        (self == Self::Average).then_some("The mean of this layer and all below it")
+        if self == Self::Average { Some("The mean of this layer and all below it") } else { None }
     }
 }
 
