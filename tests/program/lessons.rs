@@ -1,5 +1,9 @@
 //! What all lessons must do, and a teacher's own lesson. Their claims are in `techniques`.
 
+use std::ops::Range;
+
+use image::RgbImage;
+
 use crate::support::{Folder, assert_colour, difference};
 
 /// The lessons that show something which only shaders can do, with what switches that off.
@@ -9,6 +13,20 @@ const NEED_SHADERS: [(&str, Option<&str>); 4] = [
     ("bump", Some("mirror")),
     ("volumes", Some("computed")),
 ];
+
+/// These lessons have a label with measured times or counts, which rightly differ from one drawing to another.
+/// It lies in these rows of a picture of 320 x 240.
+const MEASURED_LABELS: [(&str, Range<u32>); 2] = [("arrays", 182..190), ("materials", 95..104)];
+
+/// Paints `rows` of a picture black, so that they count in no comparison.
+fn without_rows(mut picture: RgbImage, rows: Range<u32>) -> RgbImage {
+    for y in rows {
+        for x in 0..picture.width() {
+            picture[(x, y)].0 = [0; 3];
+        }
+    }
+    picture
+}
 
 pub fn names() -> Vec<String> {
     Folder::new().ok("lessons").lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
@@ -35,10 +53,11 @@ fn every_lesson_looks_the_same_on_every_context_and_on_both_backends() {
     let folder = Folder::new();
     for name in names() {
         let mut lesson = format!("{name} --size 320x240");
-        let first = folder.render(&lesson);
-        // The figures on the exhibits may differ, and they take up a few pixels.
+        let label = MEASURED_LABELS.into_iter().find(|(own, _)| *own == name).map_or(0..0, |(_, rows)| rows);
+        let render = |arguments: &str| without_rows(folder.render(arguments), label.clone());
+        let first = render(&lesson);
         for context in ["core", "gles MESA_GLES_VERSION_OVERRIDE=3.0"] {
-            let apart = difference(&first, &folder.render(&format!("{lesson} --context {context}")), 0.98);
+            let apart = difference(&first, &render(&format!("{lesson} --context {context}")), 0.999);
             assert!(apart <= 3, "{name} on {context}: {apart}");
         }
         if let Some((_, switch)) = NEED_SHADERS.iter().find(|(own, _)| *own == name) {
@@ -46,9 +65,9 @@ fn every_lesson_looks_the_same_on_every_context_and_on_both_backends() {
             let Some(switch) = switch else { continue };
             lesson += &format!(" --set {switch}=off");
         }
-        let [fixed, shader] =
-            ["fixed", "shader"].map(|backend| folder.render(&format!("{lesson} --backend {backend}")));
-        assert!(difference(&fixed, &shader, 0.98) <= 3, "{name} on fixed: {}", difference(&fixed, &shader, 0.98));
+        let [fixed, shader] = ["fixed", "shader"].map(|backend| render(&format!("{lesson} --backend {backend}")));
+        let apart = difference(&fixed, &shader, 0.999);
+        assert!(apart <= 3, "{name} on fixed: {apart}");
     }
 }
 
@@ -66,12 +85,10 @@ fn example() -> Folder {
 fn a_teachers_lesson_opens_from_its_folder_and_follows_its_controls() {
     let folder = example();
     assert!(folder.ok("lessons course").starts_with("tint  "));
-    let picture = folder.render("course/tint --set mode=add --set paint=0,0,0 --size 320x240");
-    // Only the formula on the label differs.
-    assert_eq!(
-        difference(&picture, &folder.render("course/tint/lesson.toml --set mode=replace --size 320x240"), 0.99),
-        0
-    );
+    let added = folder.render("course/tint --set mode=add --set paint=0,0,0 --size 320x240");
+    let replaced = folder.render("course/tint/lesson.toml --set mode=replace --size 320x240");
+    assert!(added != replaced, "the formula on the label differs");
+    assert!(without_rows(added, 178..187) == without_rows(replaced, 178..187), "nothing else differs");
     assert_colour(&folder.render("course/tint --set paint=0,0,0 --size 320x240"), (160, 110), [0.0; 3], "times black");
     folder.fails("render course/tint --set paint=2,0,0 -o x.png", &["`paint` takes 3 numbers from 0 to 1"]);
     folder.fails("render course/tint --set mdoe=add -o x.png", &["did you mean `mode`"]);

@@ -54,7 +54,8 @@ fn shaders_sample_as_fixed_function_does() {
         ("lighting on;shading flat;specular vertexcolour 4", "texture dots.png"),
         ("cull_hardware anticlockwise", "texture waves.png"),
         ("polygon_mode wireframe", "texture waves.png;filtering linear linear none"),
-        ("polygon_mode points;point_size 2", "texture waves.png;filtering none"),
+        // The scroll moves the corners off the boundary between two texels, where either may be the nearest.
+        ("polygon_mode points;point_size 2", "texture waves.png;filtering none;scroll 0.003 0.003"),
     ];
     cases.extend(curved.map(|(pass, unit)| ("cube", pass.to_owned(), unit.to_owned())));
     for shape in ["quad", "cube"] {
