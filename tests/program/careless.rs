@@ -1,13 +1,18 @@
-//! Broken files, files past the limits, and places that cannot be written to.
+//! Gives the program broken files, files past its limits, and places that it cannot write to.
 
 use crate::support::*;
 
+/// A small, valid file of this format, from which the fuzzer starts too.
 fn seed(suffix: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/fuzzed/seed.{suffix}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+fn seed_gltf() -> String {
+    String::from_utf8(seed("gltf")).unwrap()
+}
+
 #[test]
-fn a_cut_off_file_is_named_with_the_file_that_refers_to_it() {
+fn a_cut_off_image_is_named_with_the_file_that_refers_to_it() {
     let folder = Folder::with_cases();
     let encoded = |suffix: &str| {
         open(&folder.path("waves.png")).save(folder.path(&format!("whole.{suffix}"))).unwrap();
@@ -17,13 +22,8 @@ fn a_cut_off_file_is_named_with_the_file_that_refers_to_it() {
     for (suffix, whole) in images.into_iter().chain([("dds", seed("dds"))]) {
         let name = format!("cut.{suffix}");
         folder.write("m.material", material("m", "", &[&format!("texture {name}")]));
-        folder.write(
-            "m.gltf",
-            String::from_utf8(seed("gltf"))
-                .unwrap()
-                .replace("t.png", &name)
-                .replace("\"intensity\"", "\"texCoord\":0,\"intensity\""),
-        );
+        let gltf = seed_gltf().replace("t.png", &name).replace(r#""intensity""#, r#""texCoord":0,"intensity""#);
+        folder.write("m.gltf", gltf);
         for length in [0, 10, whole.len() * 5 / 6] {
             folder.write(&name, &whole[..length]);
             folder.fails("check m.material", &[&name, "m.material:7"]);
@@ -31,7 +31,13 @@ fn a_cut_off_file_is_named_with_the_file_that_refers_to_it() {
         folder.fails("render m.gltf --size 8x8 -o x.png", &[&name, "m.gltf"]);
         folder.fails("bake m.gltf --size 16 --sky 1 -o lit", &[&name, "m.gltf"]);
     }
-    let (gltf, glb) = (seed("gltf"), include_bytes!("lamp_and_glow.glb"));
+}
+
+#[test]
+fn a_cut_off_model_lesson_or_script_is_named() {
+    let folder = Folder::with_cases();
+    let gltf = seed("gltf");
+    let glb = include_bytes!("lamp_and_glow.glb");
     for (name, bytes) in [
         ("cut.gltf", &gltf[..400]),
         ("cut.glb", &glb[..glb.len() - 30]),
@@ -53,16 +59,17 @@ fn a_cut_off_file_is_named_with_the_file_that_refers_to_it() {
 
 #[test]
 fn numbers_that_make_no_sense_are_refused() {
-    let (folder, triangle) = (Folder::with_cases(), "v 1 0 0\nv 0 1 0\n");
-    let scaled = |scale: &str| String::from_utf8(seed("gltf")).unwrap().replace("[2,2,2]", scale);
+    let folder = Folder::with_cases();
+    let two_corners = "v 1 0 0\nv 0 1 0\n";
+    let scaled = |scale: &str| seed_gltf().replace("[2,2,2]", scale);
     for (name, text, cause) in [
         ("m.material", material("m", "ambient nan 1 1", &[]), "m.material:5"),
         ("m.material", material("m", "", &["texture waves.png;scroll 1e39 0"]), "m.material:8"),
         ("m.material", material("m", "", &["texture waves.png;scale 0 1"]), "m.material:8"),
-        ("m.obj", format!("v nan 0 0\n{triangle}f 1 2 3"), "finite"),
-        ("m.obj", format!("v 0 0 0\n{triangle}f 1 2 9"), "line 4"),
-        ("m.obj", format!("v 0 0 0\n{triangle}f 1 2 -9"), "line 4"),
-        ("m.obj", format!("v 0 0 0\n{triangle}vn 0 0 1\nf 1//1 2//1 3//6148914691236517206"), "line 5"),
+        ("m.obj", format!("v nan 0 0\n{two_corners}f 1 2 3"), "finite"),
+        ("m.obj", format!("v 0 0 0\n{two_corners}f 1 2 9"), "line 4"),
+        ("m.obj", format!("v 0 0 0\n{two_corners}f 1 2 -9"), "line 4"),
+        ("m.obj", format!("v 0 0 0\n{two_corners}vn 0 0 1\nf 1//1 2//1 3//6148914691236517206"), "line 5"),
         ("m.obj", "v 1 1 1\nf 1 1 1".into(), "no triangles"),
         ("m.gltf", scaled("[1e39,1,1]"), "finite"),
         ("m.gltf", scaled("[1e30,1e30,1e30]"), "from the origin"),
@@ -72,8 +79,8 @@ fn numbers_that_make_no_sense_are_refused() {
         folder.fails(&format!("render {name} --size 8x8 -o x.png"), &[name, cause]);
         std::fs::remove_file(folder.path(name)).unwrap();
     }
-    // Among others, a triangle with no area does no harm.
-    folder.write("m.obj", format!("v 0 0 0\n{triangle}v 2 0 0\nf 1 2 3\nf 1 1 1\nf 1 2 4"));
+    // A triangle with no area does no harm if the model has other triangles.
+    folder.write("m.obj", format!("v 0 0 0\n{two_corners}v 2 0 0\nf 1 2 3\nf 1 1 1\nf 1 2 4"));
     folder.ok("bake m.obj --size 16 --sky 1 -o lit");
     assert!(folder.render("lit/scene.gltf --size 32x32").iter().any(|&value| value > 100));
 }
@@ -81,11 +88,13 @@ fn numbers_that_make_no_sense_are_refused() {
 #[cfg(target_os = "linux")]
 #[test]
 fn past_a_limit_a_file_is_refused_within_four_gigabytes() {
-    let (folder, header) = (Folder::new(), r#"{"asset":{"version":"2.0"},"#);
-    // The header of a TGA file of 16384 x 16384.
-    (0..9).for_each(|index| {
-        folder.write(&format!("{index}.tga"), [0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 24, 0])
-    });
+    let folder = Folder::new();
+    let header = r#"{"asset":{"version":"2.0"},"#;
+    // This header claims 16384 x 16384 texels.
+    let huge_tga = [0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 24, 0];
+    for index in 0..9 {
+        folder.write(&format!("{index}.tga"), huge_tga);
+    }
     for (command, text, cause) in [
         (
             "check a.material",
@@ -160,17 +169,12 @@ fn a_name_stays_text_in_every_listing() {
     let folder = Folder::new();
     // JSON lets a name hold line ends.
     let name = r#"*/\n#error \\\n\""#;
-    let gltf = String::from_utf8(seed("gltf")).unwrap();
-    folder.write(
-        "m.gltf",
-        gltf.replace(r#""alphaMode""#, &format!(r#""name":"{name}","alphaMode""#)).replace("t.png", name),
-    );
+    let named = seed_gltf().replace(r#""alphaMode""#, &format!(r#""name":"{name}","alphaMode""#));
+    folder.write("m.gltf", named.replace("t.png", name));
     for form in ["glsl", "c", "passes"] {
         let listing = folder.run(&format!("explain m.gltf --as {form}")).out;
-        assert!(
-            listing.contains("#error")
-                && listing.lines().all(|line| !line.starts_with('#') || line.starts_with("#version")),
-            "{listing}"
-        );
+        assert!(listing.contains("#error"), "the name is missing: {listing}");
+        let mut directives = listing.lines().filter(|line| line.starts_with('#'));
+        assert!(directives.all(|line| line.starts_with("#version")), "the name became a directive: {listing}");
     }
 }

@@ -1,4 +1,4 @@
-//! Scripts and textures as people really keep them, and what is said when something is missing.
+//! Gives the program scripts and textures as people really keep them, and checks what it says when one is missing.
 
 use crate::support::*;
 
@@ -9,17 +9,17 @@ fn a_script_reads_the_same_however_it_is_saved() {
     folder.write("m.material", &text);
     let clean = folder.render("m.material --size 16x16");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
-    let forms: [Vec<u8>; 6] = [
-        format!("\u{feff}{text}").into(),
-        text.replace('\n', "\r\n").into(),
-        text.to_uppercase().into(),
-        text.chars().map(|c| c as u8).collect(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+    let forms: [(&str, Vec<u8>); 6] = [
+        ("a byte order mark", format!("\u{feff}{text}").into()),
+        ("CRLF", text.replace('\n', "\r\n").into()),
+        ("capitals", text.to_uppercase().into()),
+        ("Latin-1", text.chars().map(|c| c as u8).collect()),
+        ("UTF-16 LE", utf16(u16::to_le_bytes)),
+        ("UTF-16 BE", utf16(u16::to_be_bytes)),
     ];
-    for (index, bytes) in forms.iter().enumerate() {
+    for (form, bytes) in forms {
         folder.write("m.material", bytes);
-        assert!(folder.render("m.material --size 16x16") == clean, "form {index}");
+        assert!(folder.render("m.material --size 16x16") == clean, "with {form}");
     }
 }
 
@@ -35,38 +35,37 @@ fn textures_are_found_in_the_usual_places_in_any_case_and_format() {
         folder.texture(file, 2, |_, _| [10, 200, 30, 255]);
         folder.write("elsewhere/.keep", "");
         folder.write("pack/scripts/m.material", material("m", "", &[&format!("texture {written}")]));
-        assert_colour(
-            &folder.render("pack/scripts/m.material --size 4x4 --resources elsewhere"),
-            (1, 1),
-            [10.0, 200.0, 30.0],
-            file,
-        );
+        let picture = folder.render("pack/scripts/m.material --size 4x4 --resources elsewhere");
+        assert_colour(&picture, (1, 1), [10.0, 200.0, 30.0], file);
     }
+}
+
+/// A red DXT1 image of 8 x 8 texels, with two of its four mip levels.
+fn red_dds() -> Vec<u8> {
+    let mut words = [0; 32];
+    words[0] = u32::from_le_bytes(*b"DDS ");
+    words[1] = 124; // The size of the header.
+    words[2] = 0x2_1007; // These flags say that the header has a size, a pixel format and a number of levels.
+    words[3] = 8; // The height.
+    words[4] = 8; // The width.
+    words[7] = 2; // The number of levels.
+    words[19] = 32; // The size of the pixel format.
+    words[20] = 4; // DDPF_FOURCC
+    words[21] = u32::from_le_bytes(*b"DXT1");
+    words[27] = 0x1000; // DDSCAPS_TEXTURE
+    // The first level has four blocks, and the second has one. Each block uses only its first colour, in RGB 565.
+    let blocks = [0xf800, 0].repeat(5);
+    words.into_iter().chain(blocks).flat_map(u32::to_le_bytes).collect()
 }
 
 #[test]
 fn a_dds_with_few_mip_levels_is_not_black_under_a_mipmap_filter() {
     let folder = Folder::new();
-    let header = [0x2053_4444, 124, 0x2_1007, 8, 8, 0, 0, 2].into_iter().chain([0; 11]).chain([
-        32,
-        4,
-        0x3154_5844,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0x1000,
-        0,
-        0,
-        0,
-        0,
-    ]);
-    folder.write("red.dds", header.chain([0xf800, 0].repeat(5)).flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+    folder.write("red.dds", red_dds());
     folder.write("m.material", material("m", "", &["texture red.dds;filtering trilinear;scale 0.01 0.01"]));
-    DRIVERS.iter().for_each(|driver| {
-        assert_colour(&folder.render(&format!("m.material --size 4x4 {driver}")), (1, 1), [255.0, 0.0, 0.0], driver)
-    });
+    for driver in DRIVERS {
+        assert_colour(&folder.render(&format!("m.material --size 4x4 {driver}")), (1, 1), [255.0, 0.0, 0.0], driver);
+    }
 }
 
 #[test]
@@ -90,11 +89,9 @@ fn check_reports_every_fault_as_json_and_accepts_gpu_programs() {
     folder.texture("a/Wall.png", 2, |_, _| [0; 4]);
     folder.write("a/one.material", material("m", "fragment_program_ref glow {}", &["texture wall.png"]));
     folder.ok("check a");
-    folder.write(
-        "a/two.material",
-        material("m", "ambeint 1 1 1", &[])
-            + &material("n", "", &["texture Wall.png;gl_format alpha;gl_env_mode decal"]),
-    );
+    let misspelt = material("m", "ambeint 1 1 1", &[]);
+    let undefined = material("n", "", &["texture Wall.png;gl_format alpha;gl_env_mode decal"]);
+    folder.write("a/two.material", misspelt + &undefined);
     let ran = folder.run("check a --json");
     let json: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
     let found: Vec<_> = json["diagnostics"]
@@ -113,7 +110,8 @@ fn check_reports_every_fault_as_json_and_accepts_gpu_programs() {
             "9 error no-plan"
         ]
     );
-    assert_eq!((ran.status, &json["materials"]), (1, &serde_json::json!(["m", "m", "n"])));
+    assert_eq!(ran.status, 1);
+    assert_eq!(json["materials"], serde_json::json!(["m", "m", "n"]));
 }
 
 #[test]
