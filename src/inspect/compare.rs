@@ -1,4 +1,4 @@
-//! The same view drawn in two ways, and their difference.
+//! Draws the same view in two ways, and measures their difference.
 
 use image::RgbImage;
 
@@ -10,13 +10,15 @@ use crate::pipeline::plan::Backend;
 use crate::render::Settings;
 use crate::render::gl::{Precision, Prepared, Target};
 
-/// The factor on the difference that is shown.
+/// The difference is multiplied by this before it is shown, so that a single step can be seen.
 pub const AMPLIFICATION: u8 = 32;
 
+/// The two ways of drawing that are compared.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pairing {
+    /// The fixed backend stands beside the shader backend.
     Backends,
-    /// All units, beside this many.
+    /// A drawing on all units stands beside one that has only this many for each pass.
     Passes(usize),
 }
 
@@ -36,51 +38,71 @@ impl Pairing {
     }
 }
 
+/// Two pictures of one view, and how far apart they are.
 pub struct Comparison {
     pub pairing: Pairing,
-    /// The left and the right picture.
+    /// The left and the right picture. There are none until they are first drawn.
     pub sides: Vec<Target>,
+    /// The materials as each side draws them, and the session's revision that they were prepared for.
     prepared: Option<(u64, [Prepared; 2])>,
-    /// Amplified.
+    /// The absolute difference of the two sides, times [`AMPLIFICATION`].
     pub difference: RgbImage,
-    /// In steps of 1/255.
+    /// The largest difference in any channel, in steps of 1/255.
     pub largest: u8,
+    /// The mean difference over all channels, in steps of 1/255.
     pub mean: f64,
     /// What a side could not draw in its own way.
     pub faults: Vec<Diagnostic>,
-    /// How often it was drawn.
+    /// Counts the drawings, so that a copy of `difference` can tell when it is stale.
     pub drawings: u64,
 }
 
 impl Comparison {
     pub fn new(pairing: Pairing) -> Self {
-        let (sides, prepared, difference, largest, mean, faults, drawings) = Default::default();
-        Self { pairing, sides, prepared, difference, largest, mean, faults, drawings }
+        Self {
+            pairing,
+            sides: Vec::new(),
+            prepared: None,
+            difference: RgbImage::default(),
+            largest: 0,
+            mean: 0.0,
+            faults: Vec::new(),
+            drawings: 0,
+        }
     }
 
+    /// Draws both sides and compares them. The materials are prepared again only when `revision` has changed.
     pub fn draw(&mut self, viewer: &mut Viewer, view: &View, size: [u32; 2], revision: u64) -> Result<()> {
-        self.prepared.take_if(|(made_for, _)| *made_for != revision);
-        let (_, prepared) = self.prepared.get_or_insert_with(|| {
-            (revision, self.pairing.settings(viewer.settings).map(|settings| viewer.prepare(&settings)))
-        });
-        self.sides.retain(|side| side.size == size);
-        self.faults = prepared.iter().flat_map(|side| &side.recipes).flat_map(|recipe| recipe.faults.clone()).collect();
-        for (index, prepared) in prepared.iter().enumerate() {
-            if self.sides.len() == index {
-                self.sides.push(Target::new(viewer.gl(), size, Precision::Picture(0))?);
-            }
-            self.faults.extend(viewer.draw_prepared(prepared, view, &self.sides[index])?.faults);
+        if self.prepared.as_ref().is_some_and(|(made_for, _)| *made_for != revision) {
+            self.prepared = None;
         }
-        self.difference = self.sides[0].picture();
-        self.difference
-            .iter_mut()
-            .zip(&*self.sides[1].picture())
-            .for_each(|(left, right)| *left = left.abs_diff(*right));
-        self.largest = self.difference.iter().copied().max().unwrap_or(0);
-        self.mean =
-            self.difference.iter().map(|&step| u64::from(step)).sum::<u64>() as f64 / self.difference.len() as f64;
-        self.difference.iter_mut().for_each(|step| *step = step.saturating_mul(AMPLIFICATION));
+        let (_, prepared) = self.prepared.get_or_insert_with(|| {
+            let settings = self.pairing.settings(viewer.settings);
+            (revision, settings.map(|settings| viewer.prepare(&settings)))
+        });
+        self.faults = prepared.iter().flat_map(|side| &side.recipes).flat_map(|recipe| recipe.faults.clone()).collect();
+        self.sides.retain(|side| side.size == size);
+        while self.sides.len() < 2 {
+            self.sides.push(Target::new(viewer.gl(), size, Precision::Picture(0))?);
+        }
+        for (prepared, side) in prepared.iter().zip(&self.sides) {
+            self.faults.extend(viewer.draw_prepared(prepared, view, side)?.faults);
+        }
+        self.measure();
         self.drawings += 1;
         Ok(())
+    }
+
+    fn measure(&mut self) {
+        let mut difference = self.sides[0].picture();
+        for (left, right) in difference.iter_mut().zip(self.sides[1].picture().iter()) {
+            *left = left.abs_diff(*right);
+        }
+        self.largest = difference.iter().copied().max().unwrap_or(0);
+        self.mean = difference.iter().map(|&value| u64::from(value)).sum::<u64>() as f64 / difference.len() as f64;
+        for value in difference.iter_mut() {
+            *value = value.saturating_mul(AMPLIFICATION);
+        }
+        self.difference = difference;
     }
 }

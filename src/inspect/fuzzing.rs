@@ -1,9 +1,11 @@
-//! Takes any bytes through one of the readers, and through all that follows it without a context.
-//! The fuzzer in `fuzz/` calls this, and a test does with what it has found.
+//! Takes any bytes through one of the readers, and through all that follows it without a GL context. The results are
+//! thrown away, since only a panic counts. The fuzzer in `fuzz/` calls this, and a test replays what it has found.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::SourceFile;
+use tempfile::TempDir;
+
+use crate::base::diagnostic::{Diagnostic, SourceFile};
 use crate::base::driver::Driver;
 use crate::document::{Document, Options};
 use crate::files;
@@ -20,74 +22,114 @@ use crate::pipeline::texenv;
 use crate::render::{Grid, Lister, Recipe, Settings};
 
 thread_local! {
-    /// A folder with one image, `t.png`, and an empty lesson; and the built-in images.
-    static PLACE: (tempfile::TempDir, Library) = {
-        let folder = tempfile::tempdir().unwrap();
-        image::RgbaImage::new(8, 8).save(folder.path().join("t.png")).unwrap();
-        std::fs::write(folder.path().join("lesson.toml"), "title = ''").unwrap();
-        (folder, Document::open("multitexturing".as_ref(), Options::default(), None).unwrap().library.built_in())
-    };
+    static FIXTURE: Fixture = Fixture::new();
 }
 
 /// `reader` is a file's suffix, or `blocks`, `layers` or `lesson`. The bytes of an OBJ file are its MTL's too.
 pub fn read(reader: &str, bytes: &[u8]) {
-    PLACE.with(|(folder, library)| {
-        let written = |name: &str| {
-            files::write(&folder.path().join(name), bytes).unwrap();
-            folder.path().join(name)
-        };
-        let open = |path: &Path| {
-            Document::open(path, Options::default(), Some((library, &[]))).map(|document| use_up(&document))
-        };
-        match reader {
-            "material" => {
-                let path = written("a.material");
-                check::script(&path, &Finder::default())
-                    .iter()
-                    .flat_map(|(_, faults)| faults)
-                    .for_each(|fault| _ = fault.report());
-                _ = open(&path);
+    FIXTURE.with(|fixture| match reader {
+        "material" => {
+            let path = fixture.write("a.material", bytes);
+            if let Ok((_, findings)) = check::script(&path, &Finder::default()) {
+                report(&findings);
             }
-            "c" => {
-                let imported =
-                    gl_calls::read(&SourceFile::new("a.c".as_ref(), files::decode(bytes).into()), &Finder::default());
-                imported.diagnostics.iter().for_each(|fault| _ = fault.report());
-                imported.material.iter().for_each(|material| _ = ogre::print(material));
+            fixture.open(&path);
+        }
+        "c" => import_calls(bytes),
+        "gltf" | "glb" => fixture.open(&fixture.write("b.gltf", bytes)),
+        "obj" => {
+            fixture.write("b.mtl", bytes);
+            fixture.open(&fixture.write("b.obj", bytes));
+        }
+        "lesson" => fixture.open(&fixture.write("scene.toml", bytes).with_file_name("lesson.toml")),
+        "layers" => {
+            if let Ok(stack) = Stack::open(&[fixture.write("a.toml", bytes)], Default::default()) {
+                stack.at(stack.duration / 3.0);
             }
-            "gltf" | "glb" => _ = open(&written("b.gltf")),
-            "obj" => _ = open(&written("b.mtl").with_file_name(written("b.obj"))),
-            "lesson" => _ = open(&written("scene.toml").with_file_name("lesson.toml")),
-            "layers" => {
-                _ = Stack::open(&[written("a.toml")], Default::default()).map(|stack| stack.at(stack.duration / 3.0))
-            }
-            "blocks" => {
-                for codec in [Codec::Dxt1, Codec::Dxt3, Codec::Dxt5, Codec::Fxt1] {
-                    bytes
-                        .chunks_exact(codec.bytes())
-                        .for_each(|block| _ = (codec.take_apart(block), codec.decode(block, codec.width())));
-                }
-            }
-            suffix => _ = Image::decode(bytes, suffix),
+        }
+        "blocks" => decode_blocks(bytes),
+        suffix => {
+            let _ = Image::decode(bytes, suffix);
         }
     });
 }
 
-fn use_up(document: &Document) {
-    let (scene, driver, size) = (&document.scene, Driver::TYPICAL, [96, 64]);
+/// What the inputs may refer to. It is made only once, because the fuzzer tries very many of them.
+struct Fixture {
+    /// This folder holds one image, `t.png`, and an empty lesson.
+    folder: TempDir,
+    built_in_images: Library,
+}
+
+impl Fixture {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        image::RgbaImage::new(8, 8).save(folder.path().join("t.png")).unwrap();
+        let lesson = Document::open("multitexturing".as_ref(), Options::default(), None).unwrap();
+        let fixture = Self { folder, built_in_images: lesson.library.built_in() };
+        fixture.write("lesson.toml", b"title = ''");
+        fixture
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        let path = self.folder.path().join(name);
+        files::write(&path, bytes).unwrap();
+        path
+    }
+
+    fn open(&self, path: &Path) {
+        if let Ok(document) = Document::open(path, Options::default(), Some((&self.built_in_images, &[]))) {
+            exercise(&document);
+        }
+    }
+}
+
+fn report(findings: &[Diagnostic]) {
+    for finding in findings {
+        finding.report();
+    }
+}
+
+fn import_calls(bytes: &[u8]) {
+    let file = SourceFile::new("a.c".as_ref(), files::decode(bytes).into());
+    let imported = gl_calls::read(&file, &Finder::default());
+    report(&imported.diagnostics);
+    if let Some(material) = &imported.material {
+        let _ = ogre::print(material);
+    }
+}
+
+fn decode_blocks(bytes: &[u8]) {
+    for codec in [Codec::Dxt1, Codec::Dxt3, Codec::Dxt5, Codec::Fxt1] {
+        for block in bytes.chunks_exact(codec.bytes()) {
+            codec.take_apart(block);
+            codec.decode(block, codec.width());
+        }
+    }
+}
+
+/// Takes a step in the document's scene, plans its materials for both backends, and writes them out in every form.
+fn exercise(document: &Document) {
+    let scene = &document.scene;
+    let driver = Driver::TYPICAL;
+    let size = [96, 64];
     let mut camera = scene.start();
     Walker::new(scene, &camera).advance(scene, &mut camera, Motion { forward: 1.0, ..Motion::default() }, 0.02, false);
     let view = document.view(&camera, size, 1.5);
-    document.diagnostics().iter().for_each(|fault| _ = fault.report());
+    report(&document.diagnostics());
     for settings in [Settings::new(Backend::Shader), Settings { units: Some(2), ..Settings::new(Backend::Fixed) }] {
         let recipes = Recipe::for_all(&document.bound, scene, &settings, &driver);
         Lister::default().list(scene, &recipes, &view, Some(Grid { size, margin: 0.01, finds_magnified: true }));
         for recipe in &recipes {
-            _ = (recipe.folded(&settings, &driver), ogre::print(&recipe.material), explain::passes(recipe));
-            match recipe.backend {
-                Backend::Shader => {
-                    explain::steps(recipe).for_each(|(_, step)| _ = explain::shaders(step, &driver, &view))
+            recipe.folded(&settings, &driver);
+            let _ = ogre::print(&recipe.material);
+            explain::passes(recipe);
+            if recipe.backend == Backend::Fixed {
+                texenv::export::function(&recipe.material.name, &recipe.plans, &driver, &view);
+            } else {
+                for (_, step) in explain::steps(recipe) {
+                    explain::shaders(step, &driver, &view);
                 }
-                Backend::Fixed => _ = texenv::export::function(&recipe.material.name, &recipe.plans, &driver, &view),
             }
         }
     }

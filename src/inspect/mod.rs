@@ -1,4 +1,4 @@
-//! Ways to look into a material, a picture or a driver.
+//! These tools look into a material, a picture or a driver. The window and the command line both use them.
 
 pub mod check;
 pub mod compare;

@@ -1,28 +1,36 @@
-//! A lesson's page: headings, paragraphs, lists, code and tables. The title and the figures are left
+//! Shows a lesson's page, with its headings, paragraphs, lists, code and tables. The title and the pictures are left
 //! out, since the window shows the real thing.
 
+use std::mem::take;
+
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Color32, FontId, Ui};
+use egui::{Color32, FontId, Grid, Label, Ui};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::ACCENT;
+use super::{ACCENT, code};
+use crate::pipeline::listing::Listing;
 
+/// A part of the page that is laid out below the one before it.
 enum Block {
     Text(LayoutJob),
     Heading(LayoutJob),
+    /// An item of a list has its bullet or its number, and its text.
     Item(String, LayoutJob),
     Code(String),
     Table(Vec<Vec<LayoutJob>>),
 }
 
+/// Gathers the Markdown parser's events into blocks.
 #[derive(Default)]
 struct Reader {
     blocks: Vec<Block>,
+    /// The text of the block or the table cell that is being read.
     text: LayoutJob,
     /// For each open list, the number of its next item, if it is numbered.
     lists: Vec<Option<u64>>,
-    /// The mark of the item whose first text is still to come.
+    /// The bullet or the number of the item whose first text is still to come.
     mark: Option<String>,
+    /// The rows of the table that is being read.
     rows: Vec<Vec<LayoutJob>>,
     is_strong: bool,
     is_italic: bool,
@@ -32,24 +40,43 @@ struct Reader {
 
 impl Reader {
     fn write(&mut self, text: &str, is_code: bool) {
-        let (font_id, color) = match (is_code, self.is_heading) {
-            (_, true) => (FontId::proportional(15.5), ACCENT),
-            (true, _) => (FontId::monospace(12.0), Color32::from_rgb(235, 205, 160)),
-            _ => (FontId::proportional(13.5), Color32::from_gray(if self.is_strong { 255 } else { 205 })),
+        if self.is_left_out {
+            return;
+        }
+        let mut format = if self.is_heading {
+            TextFormat::simple(FontId::proportional(15.5), ACCENT)
+        } else if is_code {
+            TextFormat::simple(FontId::monospace(12.0), Color32::from_rgb(235, 205, 160))
+        } else {
+            TextFormat::simple(FontId::proportional(13.5), Color32::from_gray(if self.is_strong { 255 } else { 205 }))
         };
-        let format =
-            TextFormat { font_id, color, italics: self.is_italic, line_height: Some(18.0), ..TextFormat::default() };
-        (!self.is_left_out).then(|| self.text.append(text, 0.0, format));
+        format.italics = self.is_italic;
+        format.line_height = Some(18.0);
+        self.text.append(text, 0.0, format);
     }
 
+    /// Makes a block of the text that has been read, unless it is blank.
     fn end_text(&mut self) {
-        let text = std::mem::take(&mut self.text);
-        if !text.text.trim().is_empty() {
-            self.blocks.push(match self.mark.take() {
-                _ if self.is_heading => Block::Heading(text),
-                Some(mark) => Block::Item(mark, text),
-                None => Block::Text(text),
-            });
+        let text = take(&mut self.text);
+        if text.text.trim().is_empty() {
+            return;
+        }
+        let mark = self.mark.take();
+        if self.is_heading {
+            self.blocks.push(Block::Heading(text));
+        } else if let Some(mark) = mark {
+            self.blocks.push(Block::Item(mark, text));
+        } else {
+            self.blocks.push(Block::Text(text));
+        }
+    }
+
+    fn start_item(&mut self) {
+        if let Some(Some(number)) = self.lists.last_mut() {
+            self.mark = Some(format!("{number}."));
+            *number += 1;
+        } else {
+            self.mark = Some("•".into());
         }
     }
 
@@ -71,19 +98,19 @@ impl Reader {
                 self.end_text();
                 self.lists.push(first);
             }
-            Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
-            Event::Start(Tag::Item) => {
-                let number =
-                    self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
-                self.mark = Some(number.map_or("•".into(), |number| format!("{number}.")));
+            Event::End(TagEnd::List(_)) => {
+                self.lists.pop();
             }
+            Event::Start(Tag::Item) => self.start_item(),
             Event::End(TagEnd::Paragraph | TagEnd::Item) => self.end_text(),
-            Event::End(TagEnd::CodeBlock) => self.blocks.push(Block::Code(std::mem::take(&mut self.text).text)),
+            Event::End(TagEnd::CodeBlock) => self.blocks.push(Block::Code(take(&mut self.text).text)),
             Event::Start(Tag::TableHead | Tag::TableRow) => self.rows.push(Vec::new()),
             Event::End(TagEnd::TableCell) => {
-                self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text)))
+                if let Some(row) = self.rows.last_mut() {
+                    row.push(take(&mut self.text));
+                }
             }
-            Event::End(TagEnd::Table) => self.blocks.push(Block::Table(std::mem::take(&mut self.rows))),
+            Event::End(TagEnd::Table) => self.blocks.push(Block::Table(take(&mut self.rows))),
             _ => {}
         }
     }
@@ -91,29 +118,42 @@ impl Reader {
 
 pub fn show(ui: &mut Ui, markdown: &str) {
     let mut reader = Reader::default();
-    Parser::new_ext(markdown, Options::ENABLE_TABLES).for_each(|event| reader.read(event));
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+        reader.read(event);
+    }
     for (index, block) in reader.blocks.into_iter().enumerate() {
         ui.add_space(if matches!(block, Block::Heading(_)) { 10.0 } else { 3.0 });
-        match block {
-            Block::Text(text) | Block::Heading(text) => drop(ui.label(text)),
-            Block::Item(mark, text) => drop(ui.horizontal_top(|ui| {
+        show_block(ui, index, block);
+    }
+}
+
+/// `index` tells one block's scroll position and column widths from another's.
+fn show_block(ui: &mut Ui, index: usize, block: Block) {
+    match block {
+        Block::Text(text) | Block::Heading(text) => {
+            ui.label(text);
+        }
+        Block::Item(mark, text) => {
+            ui.horizontal_top(|ui| {
                 ui.colored_label(ACCENT, mark);
-                ui.add(egui::Label::new(text).wrap());
-            })),
-            Block::Code(text) => {
-                let mut listing = crate::pipeline::listing::Listing::default();
-                listing.push(text.trim_end());
-                super::code::show(ui, index, &listing, &[]);
-            }
-            Block::Table(rows) => {
-                let width = ui.available_width() / rows[0].len() as f32;
-                egui::Grid::new(index).striped(true).max_col_width(width).show(ui, |ui| {
-                    for row in rows {
-                        row.into_iter().for_each(|cell| drop(ui.label(cell)));
-                        ui.end_row();
+                ui.add(Label::new(text).wrap());
+            });
+        }
+        Block::Code(text) => {
+            let mut listing = Listing::default();
+            listing.push(text.trim_end());
+            code::show(ui, index, &listing, &[]);
+        }
+        Block::Table(rows) => {
+            let width = ui.available_width() / rows[0].len() as f32;
+            Grid::new(index).striped(true).max_col_width(width).show(ui, |ui| {
+                for row in rows {
+                    for cell in row {
+                        ui.label(cell);
                     }
-                });
-            }
+                    ui.end_row();
+                }
+            });
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Checks a script with all that it refers to, and without GL.
+//! Checks a script and all that it refers to. This needs no GL context.
 
 mod batch;
 mod clashes;
@@ -29,41 +29,61 @@ pub fn script(path: &Path, finder: &Finder) -> Result<(Script, Vec<Diagnostic>)>
     }
     let finder = finder.around(path);
     let script = Script::read(path, &finder)?;
-    let (mut findings, mut library, mut found) =
-        (script.all_diagnostics(), Library::new(finder, HashMap::new()), HashMap::new());
-    for texture in script.definitions.iter().flat_map(|definition| &definition.textures) {
-        let finding = found.entry((&texture.name, texture.kind)).or_insert_with(|| {
-            let parts = library.parts(std::slice::from_ref(&texture.name), texture.kind);
-            parts.iter().filter(|name| !name.starts_with(STAND_IN)).find_map(|name| about_name(name, library.finder()))
-        });
-        findings.extend(finding.clone().map(|finding| finding.at(&texture.place)));
-    }
-    let drawn: Vec<_> = script.definitions.iter().filter(|definition| definition.needs_engine.is_none()).collect();
-    let materials: Vec<Material> = drawn.iter().map(|definition| definition.material.clone()).collect();
-    for (definition, bound) in drawn.into_iter().zip(library.bind(&materials)) {
-        // Missing textures have had their warning. No engine supplies a missing lookup function.
-        let is_routine = |name: &String| definition.routines.iter().any(|(file, _)| file == name);
-        let broken = bound.faults.iter().filter(|fault| !fault.is_missing || is_routine(&fault.name));
-        findings.extend(broken.map(|fault| fault.diagnostic().at(definition.place_of(&fault.name))));
-        findings.extend(undrawable(definition, &bound.material).or_else(|| unused_alpha(definition, &bound)));
-    }
+    let mut library = Library::new(finder, HashMap::new());
+    let mut findings = script.all_diagnostics();
+    findings.extend(about_texture_names(&script, &library));
+    findings.extend(about_materials(&script, &mut library));
     diagnostic::tidy(&mut findings);
     Ok((script, findings))
 }
 
-/// What there is to say about how a texture's `name` leads to its file.
+/// The findings for each place at which the script names a texture. Each name is searched for only once.
+fn about_texture_names(script: &Script, library: &Library) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    let mut searched = HashMap::new();
+    for texture in script.definitions.iter().flat_map(|definition| &definition.textures) {
+        let finding = searched.entry((&texture.name, texture.kind)).or_insert_with(|| {
+            let parts = library.parts(std::slice::from_ref(&texture.name), texture.kind);
+            parts.iter().filter(|name| !name.starts_with(STAND_IN)).find_map(|name| about_name(name, library.finder()))
+        });
+        if let Some(finding) = finding {
+            findings.push(finding.clone().at(&texture.place));
+        }
+    }
+    findings
+}
+
+/// The findings that show once the images are read. Materials that need an engine are left out.
+fn about_materials(script: &Script, library: &mut Library) -> Vec<Diagnostic> {
+    let drawn: Vec<_> = script.definitions.iter().filter(|definition| definition.needs_engine.is_none()).collect();
+    let materials: Vec<Material> = drawn.iter().map(|definition| definition.material.clone()).collect();
+    let mut findings = Vec::new();
+    for (definition, bound) in drawn.into_iter().zip(library.bind(&materials)) {
+        for fault in &bound.faults {
+            // A missing texture has had its warning, since an engine may supply it. None supplies a lookup function.
+            let is_routine = definition.routines.iter().any(|(file, _)| *file == fault.name);
+            if !fault.is_missing || is_routine {
+                findings.push(fault.diagnostic().at(definition.place_of(&fault.name)));
+            }
+        }
+        findings.extend(undrawable(definition, &bound.material).or_else(|| unused_alpha(definition, &bound)));
+    }
+    findings
+}
+
+/// The finding for a texture's `name` that leads to no file, or to one only by a guess or in another letter case.
 fn about_name(name: &str, finder: &Finder) -> Option<Diagnostic> {
     match finder.search(name) {
         Ok(found) => found.guess_warning().or(found.case_warning()),
         Err(missing) => {
-            // With no namesake it is only a warning, since an engine has more folders and textures of its own making.
+            // If no file has that name, this is only a warning: an engine has more folders, and makes textures too.
             let severity = if missing.candidates.is_empty() { Severity::Warning } else { Severity::Error };
             Some(Diagnostic { severity, ..missing.diagnostic("missing-texture", "texture") })
         }
     }
 }
 
-/// What no driver can draw, whatever its units.
+/// The error for a material that no driver can draw, however many units it has.
 fn undrawable(definition: &Definition, material: &Material) -> Option<Diagnostic> {
     let limits = Limits::new(Backend::Shader, usize::MAX);
     let refusal = material.passes.iter().find_map(|pass| plan::build(pass, limits).err())?;
