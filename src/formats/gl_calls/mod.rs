@@ -1,15 +1,12 @@
-//! From GL calls, as tutorials and programs write them, to a material. It is no compiler: it follows
-//! the calls that it knows through a model of GL's state, and names whatever it skips.
+//! Turns GL calls, as tutorials and programs write them, into a material.
+//!
+//! The front end (`listing`) finds the calls in the text. It is no compiler, and it reports whatever it skips.
+//! It hands each call to a model of GL's state (`machine`), which knows nothing of the text's language.
 
-mod calls;
-mod carries;
-mod expression;
-mod state;
-mod statements;
+mod listing;
+mod machine;
 #[cfg(test)]
 mod tests;
-mod tokens;
-mod units;
 
 use std::sync::Arc;
 
@@ -17,9 +14,9 @@ use crate::base::diagnostic::{self, Diagnostic, Place, SourceFile};
 use crate::files::finder::Finder;
 use crate::model::material::Material;
 
-/// What a listing sets up.
+/// The material that a listing of GL calls sets up, and what there is to say about the listing.
 pub struct Imported {
-    /// The material, with no name. `None` if no call was understood.
+    /// The material, which has no name. It is `None` if no call was understood.
     pub material: Option<Material>,
     /// What was skipped, assumed, or would have been refused by GL.
     pub diagnostics: Vec<Diagnostic>,
@@ -27,9 +24,9 @@ pub struct Imported {
 
 /// Reads a listing. `finder` looks for the images that its textures are named after.
 pub fn read(source: &Arc<SourceFile>, finder: &Finder) -> Imported {
-    let mut gl = state::Machine::new(finder, &source.text);
-    let mut diagnostics = statements::run(source, &mut gl);
-    let material = gl.finish(&mut diagnostics);
+    let mut machine = machine::Machine::new(finder);
+    let mut diagnostics = listing::run(source, &mut machine);
+    let material = machine.finish(&mut diagnostics);
     if material.is_none() {
         let fault = Diagnostic::error("no-calls", "there is no GL call here that sets up a material");
         diagnostics.push(fault.at(&Place { file: source.clone(), bytes: 0..0 }));
