@@ -1,23 +1,31 @@
-//! The files that a script imports, directly or not. They supply bases, samplers and variables.
+//! Reads the files that a script imports, directly or not. They supply bases, samplers and variables.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::syntax::{self, Node, Word};
+use super::lexer::Word;
+use super::syntax::{self, Node};
 use crate::base::diagnostic::{Diagnostic, SourceFile};
 use crate::base::limits;
 use crate::files;
 use crate::files::finder::Finder;
 
-/// What a script imports.
+/// The blocks and the variables that a script gets from other files.
 pub struct Imported {
-    /// The blocks of imported files, each with whether an import asks for it. Those that none asks for still serve
-    /// as bases within their own file. Files come in the order in which Ogre searches them.
-    pub blocks: Vec<(Node, bool)>,
+    /// The blocks of the imported files, which come in the order in which Ogre searches them.
+    pub blocks: Vec<ImportedBlock>,
     /// The top-level variables of the script and its imports. The first value that a name gets is the one it keeps.
     pub variables: HashMap<String, Word>,
     /// The script and the files that it imports.
     pub files: Vec<PathBuf>,
+}
+
+/// A top-level block of an imported file.
+pub struct ImportedBlock {
+    pub node: Node,
+    /// Whether an import asks for it. If none does, it still serves as a base within its own file.
+    pub is_visible: bool,
 }
 
 impl Imported {
@@ -35,37 +43,50 @@ impl Imported {
     /// Samplers are global in Ogre and need no import, so those that are still unknown are looked for in the other
     /// scripts of the finder's folders.
     fn add_samplers(&mut self, nodes: &[Node], finder: &Finder) {
-        let is_sampler = |node: &Node| node.word.key() == "sampler" && node.children.is_some();
-        let mut wanted = HashSet::new();
-        for node in nodes.iter().chain(self.blocks.iter().map(|(node, _)| node)) {
-            sampler_refs(node, &mut wanted);
-        }
-        let visible = self.blocks.iter().filter(|(_, asked)| *asked).map(|(node, _)| node);
-        for sampler in nodes.iter().chain(visible).filter(|node| is_sampler(node)) {
-            wanted.remove(&*sampler.name());
-        }
+        let mut wanted = self.unknown_samplers(nodes);
         for root in finder.roots() {
             if wanted.is_empty() {
                 return;
             }
             for path in files::below(root) {
-                if !matches!(&*files::suffix(&path), "material" | "program") {
-                    continue;
-                }
-                // The faults of a script that is not imported are not this script's.
-                let Ok(text) = files::read_text(&path) else { continue };
-                if !wanted.iter().any(|name| text.contains(name)) {
-                    continue;
-                }
-                for node in syntax::parse(&SourceFile::new(&path, text), &mut Vec::new()) {
-                    if is_sampler(&node) && wanted.remove(&*node.name()) {
-                        self.blocks.push((node, true));
-                        self.files.push(path.clone());
-                    }
+                if matches!(&*files::suffix(&path), "material" | "program") {
+                    self.add_samplers_from(&path, &mut wanted);
                 }
             }
         }
     }
+
+    /// The names that a `sampler_ref` gives, but that neither `nodes` nor the imports define.
+    fn unknown_samplers(&self, nodes: &[Node]) -> HashSet<String> {
+        let mut names = HashSet::new();
+        for node in nodes.iter().chain(self.blocks.iter().map(|block| &block.node)) {
+            sampler_refs(node, &mut names);
+        }
+        let visible = self.blocks.iter().filter(|block| block.is_visible).map(|block| &block.node);
+        for sampler in nodes.iter().chain(visible).filter(|node| is_sampler(node)) {
+            names.remove(&*sampler.name());
+        }
+        names
+    }
+
+    /// Takes those of the `wanted` samplers that the script at `path` defines.
+    fn add_samplers_from(&mut self, path: &Path, wanted: &mut HashSet<String>) {
+        // The faults of a script that is not imported are not this script's.
+        let Ok(text) = files::read_text(path) else { return };
+        if !wanted.iter().any(|name| text.contains(name)) {
+            return;
+        }
+        for node in syntax::parse(&SourceFile::new(path, text), &mut Vec::new()) {
+            if is_sampler(&node) && wanted.remove(&*node.name()) {
+                self.blocks.push(ImportedBlock { node, is_visible: true });
+                self.files.push(path.to_owned());
+            }
+        }
+    }
+}
+
+fn is_sampler(node: &Node) -> bool {
+    node.word.key() == "sampler" && node.is_block()
 }
 
 /// Adds the names that `sampler_ref` gives within `node`.
@@ -78,10 +99,11 @@ fn sampler_refs(node: &Node, names: &mut HashSet<String>) {
     }
 }
 
+/// Follows imports depth first, and reads each file once.
 struct Reader<'a> {
     imported: Imported,
     /// Where each file's blocks are in `imported.blocks`.
-    blocks_of: HashMap<PathBuf, std::ops::Range<usize>>,
+    blocks_of: HashMap<PathBuf, Range<usize>>,
     finder: &'a Finder,
     faults: &'a mut Vec<Diagnostic>,
 }
@@ -92,7 +114,7 @@ impl Reader<'_> {
         for (name, value) in nodes.iter().filter_map(Node::assignment) {
             self.imported.variables.entry(name.into()).or_insert_with(|| value.clone());
         }
-        for import in nodes.iter().filter(|node| node.word.key() == "import" && node.children.is_none()) {
+        for import in nodes.iter().filter(|node| node.word.key() == "import" && !node.is_block()) {
             if let Err(fault) = self.import(import, depth) {
                 self.faults.push(fault);
             }
@@ -112,30 +134,42 @@ impl Reader<'_> {
         if !self.blocks_of.contains_key(&file) {
             // The entry comes first, so that files which import each other are read once.
             self.blocks_of.insert(file.clone(), 0..0);
-            self.imported.files.push(path.clone());
-            let text = files::read_text(&path)
-                .map_err(|error| Diagnostic::error("missing-import", error.to_string()).at(&import.word.place))?;
-            let nodes = syntax::parse(&SourceFile::new(&path, text), self.faults);
-            self.follow(&nodes, depth + 1);
-            let first = self.imported.blocks.len();
-            let blocks = nodes.into_iter().filter(|node| node.children.is_some());
-            self.imported.blocks.extend(blocks.map(|node| (node, false)));
-            self.blocks_of.insert(file.clone(), first..self.imported.blocks.len());
+            let blocks = self.read_file(&path, import, depth)?;
+            self.blocks_of.insert(file.clone(), blocks);
         }
-        let name = wanted.text();
-        let blocks = &mut self.imported.blocks[self.blocks_of[&file].clone()];
-        for (block, asked) in &mut *blocks {
-            *asked |= name == "*" || block.name() == name;
+        make_visible(&mut self.imported.blocks[self.blocks_of[&file].clone()], wanted)
+    }
+
+    /// Reads the file that `import` names and all that it imports in turn. Returns where its own blocks are.
+    fn read_file(&mut self, path: &Path, import: &Node, depth: usize) -> Result<Range<usize>, Diagnostic> {
+        self.imported.files.push(path.to_owned());
+        let text = files::read_text(path)
+            .map_err(|error| Diagnostic::error("missing-import", error.to_string()).at(&import.word.place))?;
+        let nodes = syntax::parse(&SourceFile::new(path, text), self.faults);
+        self.follow(&nodes, depth + 1);
+        let first = self.imported.blocks.len();
+        for node in nodes.into_iter().filter(Node::is_block) {
+            self.imported.blocks.push(ImportedBlock { node, is_visible: false });
         }
-        if name != "*" && !blocks.iter().any(|(block, _)| block.name() == name) {
-            let names: Vec<_> = blocks.iter().map(|(block, _)| block.name()).collect();
-            let fault = Diagnostic::error("missing-import", format!("that file defines no `{name}`")).at(&wanted.place);
-            return Err(fault.suggest(&name, names.iter().map(AsRef::as_ref)));
-        }
-        Ok(())
+        Ok(first..self.imported.blocks.len())
     }
 }
 
+/// Makes those of a file's `blocks` visible that are `wanted`, by their name or by `*`.
+fn make_visible(blocks: &mut [ImportedBlock], wanted: &Word) -> Result<(), Diagnostic> {
+    let name = wanted.text();
+    if name != "*" && !blocks.iter().any(|block| block.node.name() == name) {
+        let names: Vec<_> = blocks.iter().map(|block| block.node.name()).collect();
+        let fault = Diagnostic::error("missing-import", format!("that file defines no `{name}`")).at(&wanted.place);
+        return Err(fault.suggest(&name, names.iter().map(AsRef::as_ref)));
+    }
+    for block in blocks {
+        block.is_visible |= name == "*" || block.node.name() == name;
+    }
+    Ok(())
+}
+
+/// The name that `import NAME from FILE` asks for, and the path of its file.
 fn locate<'a>(
     import: &'a Node,
     finder: &Finder,
@@ -147,6 +181,8 @@ fn locate<'a>(
     };
     let found = finder.search(&file.text());
     let found = found.map_err(|missing| missing.diagnostic("missing-import", "script").at(&file.place))?;
-    faults.extend(found.guess_warning().or(found.case_warning()).map(|warning| warning.at(&file.place)));
+    if let Some(warning) = found.guess_warning().or(found.case_warning()) {
+        faults.push(warning.at(&file.place));
+    }
     Ok((wanted, found.path))
 }

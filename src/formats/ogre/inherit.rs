@@ -1,4 +1,4 @@
-//! Inheritance: a block's bases are merged into it, in the order in which Ogre merges them.
+//! Merges a block's bases into it, in the order in which Ogre merges them.
 //!
 //! The order shows in the result. An outer block takes its bases before the blocks within it take theirs, and a
 //! base hands down a variable only if the heir cannot yet see one of that name.
@@ -9,14 +9,15 @@ use std::sync::Arc;
 use wildmatch::WildMatch;
 
 use super::imports::Imported;
-use super::syntax::{Node, Word};
+use super::lexer::Word;
+use super::syntax::Node;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 
 /// A block while its bases are merged into it.
 #[derive(Clone)]
 struct Block {
-    /// Its kind, its name and the bases that it has yet to take, without its children.
+    /// Its keyword, its name and the bases that it has yet to take, without its children.
     header: Node,
     /// The attributes that it has taken from bases. Its own follow them, and so override them.
     inherited: Vec<Node>,
@@ -67,13 +68,21 @@ impl Block {
         bases
     }
 
-    fn is_same_kind(&self, other: &Self) -> bool {
+    fn has_wildcard(&self) -> bool {
+        self.header.name().contains('*')
+    }
+
+    fn has_same_keyword(&self, other: &Self) -> bool {
         self.header.word.key() == other.header.word.key()
     }
 }
 
-/// A block of an heir, with the index of the base's block that it overrides.
-type Pairing = (Block, Option<usize>);
+/// A block of an heir, with the block of the base that it overrides.
+struct Pairing {
+    block: Block,
+    /// The index of that block among the base's, if there is one.
+    partner: Option<usize>,
+}
 
 /// The names of the variables of each enclosing block.
 type Scopes = Vec<HashSet<String>>;
@@ -82,7 +91,7 @@ fn in_one_file(a: &Word, b: &Word) -> bool {
     Arc::ptr_eq(&a.place.file, &b.place.file)
 }
 
-/// Merges bases into blocks.
+/// A resolver finds the blocks that names mean, and merges bases into their heirs.
 pub struct Resolver<'a> {
     /// The top-level blocks by name, each with whether other files can see it.
     blocks: HashMap<String, Vec<(&'a Node, bool)>>,
@@ -94,9 +103,9 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(nodes: &'a [Node], imported: &'a Imported) -> Self {
-        let own = nodes.iter().filter(|node| node.children.is_some()).map(|node| (node, true));
+        let own = nodes.iter().filter(|node| node.is_block()).map(|node| (node, true));
         let mut blocks = HashMap::<_, Vec<_>>::new();
-        for (node, visible) in own.chain(imported.blocks.iter().map(|(node, asked)| (node, *asked))) {
+        for (node, visible) in own.chain(imported.blocks.iter().map(|block| (&block.node, block.is_visible))) {
             blocks.entry(node.name().into_owned()).or_default().push((node, visible));
         }
         Self { blocks, chain: Vec::new(), budget: limits::SCRIPT_NODES }
@@ -115,9 +124,9 @@ impl<'a> Resolver<'a> {
         nodes
     }
 
-    /// The top-level block of this `kind` that `name` means where it stands.
-    pub fn block(&self, kind: &str, name: &Word) -> Option<&'a Node> {
-        self.candidates(name).into_iter().find(|node| node.word.key() == kind)
+    /// The top-level block with this `keyword` that `name` means where it stands.
+    pub fn block(&self, keyword: &str, name: &Word) -> Option<&'a Node> {
+        self.candidates(name).into_iter().find(|node| node.word.key() == keyword)
     }
 
     /// Whether the script has outgrown the limit.
@@ -131,10 +140,10 @@ impl<'a> Resolver<'a> {
 
     /// The top-level `node`, with the bases of every block in it merged in.
     pub fn resolve(&mut self, node: &'a Node, faults: &mut Vec<Diagnostic>) -> Node {
-        if node.children.is_some() { self.resolved(node, faults).into_node() } else { node.clone() }
+        if node.is_block() { self.resolve_block(node, faults).into_node() } else { node.clone() }
     }
 
-    fn resolved(&mut self, node: &'a Node, faults: &mut Vec<Diagnostic>) -> Block {
+    fn resolve_block(&mut self, node: &'a Node, faults: &mut Vec<Diagnostic>) -> Block {
         let mut block = Block::of(node);
         self.spend(block.size());
         self.chain.push(node);
@@ -171,7 +180,7 @@ impl<'a> Resolver<'a> {
         }
         let comes_later = in_one_file(&base.word, name) && base.word.place.bytes.start > name.place.bytes.start;
         if !comes_later {
-            return Ok(self.resolved(base, faults));
+            return Ok(self.resolve_block(base, faults));
         }
         let mut block = Block::of(base);
         self.spend(block.size());
@@ -217,8 +226,12 @@ impl<'a> Resolver<'a> {
         }
         let own = heir.variables();
         let is_visible = |name: &str| own.contains(name) || scopes.iter().any(|scope| scope.contains(name));
-        let attributes = base.inherited.into_iter().chain(base.attributes);
-        heir.inherited.extend(attributes.filter(|node| !node.assignment().is_some_and(|(name, _)| is_visible(name))));
+        for attribute in base.inherited.into_iter().chain(base.attributes) {
+            let is_shadowed = attribute.assignment().is_some_and(|(name, _)| is_visible(name));
+            if !is_shadowed {
+                heir.inherited.push(attribute);
+            }
+        }
 
         let mut pairings = self.pair(&base.blocks, std::mem::take(&mut heir.blocks), faults);
         scopes.push(heir.variables());
@@ -229,16 +242,16 @@ impl<'a> Resolver<'a> {
             if self.is_spent() {
                 break;
             }
-            if let Some(at) = pairings.iter().position(|(_, partner)| *partner == Some(index)) {
-                self.overlay(block, &mut pairings[at].0, scopes, faults);
+            if let Some(at) = pairings.iter().position(|pairing| pairing.partner == Some(index)) {
+                self.overlay(block, &mut pairings[at].block, scopes, faults);
                 next = at + 1;
             } else {
-                pairings.insert(next, (block, None));
+                pairings.insert(next, Pairing { block, partner: None });
                 next += 1;
             }
         }
         scopes.pop();
-        heir.blocks = pairings.into_iter().map(|(block, _)| block).collect();
+        heir.blocks = pairings.into_iter().map(|pairing| pairing.block).collect();
     }
 
     /// Pairs an heir's blocks with those of its base: first by name, and then the unnamed ones in order.
@@ -248,56 +261,75 @@ impl<'a> Resolver<'a> {
         // An unnamed block pairs with none that lies before the partner of an earlier named one.
         let mut unnamed = Vec::new();
         let mut furthest = 0;
-        for mut heir in heirs {
-            let name = heir.header.name().into_owned();
-            if name.is_empty() {
+        for heir in heirs {
+            if heir.header.name().is_empty() {
                 unnamed.push((pairings.len(), furthest));
-                pairings.push((heir, None));
+                pairings.push(Pairing { block: heir, partner: None });
                 continue;
             }
-            let glob = name.contains('*').then(|| WildMatch::new(&name));
-            let fits = |base: &Block| match &glob {
-                Some(glob) => glob.matches(&base.header.name()),
-                None => base.header.name() == name,
-            };
-            let mut partners: Vec<_> =
-                (0..bases.len()).filter(|&index| bases[index].is_same_kind(&heir) && fits(&bases[index])).collect();
-            if glob.is_none() {
-                partners.truncate(1);
-            }
-            if partners.iter().any(|&index| taken[index]) {
-                let message = format!("`{name}` names a block of the base that an earlier one overrides already");
-                faults.push(Diagnostic::warning("no-effect", message).at(&heir.header.word.place));
-            }
-            partners.retain(|&index| !taken[index]);
-            for &index in &partners {
-                taken[index] = true;
-                furthest = furthest.max(index);
-            }
-            if glob.is_none() {
-                pairings.push((heir, partners.first().copied()));
-                continue;
-            }
-            for lost in heir.take_bases() {
-                let warning =
-                    Diagnostic::warning("lost-base", "a block with `*` in its name takes no base, as in Ogre");
-                faults.push(warning.at(&lost.place));
-            }
-            self.spend(partners.len() * heir.size());
-            for index in partners.into_iter().take_while(|_| !self.is_spent()) {
-                let mut copy = heir.clone();
-                copy.header.values = bases[index].header.values.clone();
-                pairings.push((copy, Some(index)));
+            let partners = take_named_partners(&heir, bases, &mut taken, faults);
+            furthest = furthest.max(partners.last().copied().unwrap_or(0));
+            if heir.has_wildcard() {
+                pairings.extend(self.copy_for_each(heir, &partners, bases, faults));
+            } else {
+                pairings.push(Pairing { block: heir, partner: partners.first().copied() });
             }
         }
         for (at, first) in unnamed {
-            let (heir, partner) = &mut pairings[at];
-            let fits = |base: &Block| base.is_same_kind(heir) && base.header.name().is_empty();
-            *partner = (first..bases.len()).find(|&index| !taken[index] && fits(&bases[index]));
-            if let Some(index) = *partner {
+            let pairing = &mut pairings[at];
+            let fits = |base: &Block| base.has_same_keyword(&pairing.block) && base.header.name().is_empty();
+            if let Some(index) = (first..bases.len()).find(|&index| !taken[index] && fits(&bases[index])) {
+                pairing.partner = Some(index);
                 taken[index] = true;
             }
         }
         pairings
     }
+
+    /// Pairs a copy of `heir`, whose name has a wildcard, with each of its `partners`, and names it after that.
+    fn copy_for_each(
+        &mut self,
+        mut heir: Block,
+        partners: &[usize],
+        bases: &[Block],
+        faults: &mut Vec<Diagnostic>,
+    ) -> Vec<Pairing> {
+        for lost in heir.take_bases() {
+            let warning = Diagnostic::warning("lost-base", "a block with `*` in its name takes no base, as in Ogre");
+            faults.push(warning.at(&lost.place));
+        }
+        self.spend(partners.len() * heir.size());
+        if self.is_spent() {
+            return Vec::new();
+        }
+        let mut pairings = Vec::new();
+        for &index in partners {
+            let mut block = heir.clone();
+            block.header.values = bases[index].header.values.clone();
+            pairings.push(Pairing { block, partner: Some(index) });
+        }
+        pairings
+    }
+}
+
+/// The indices, in order, of the `bases` that the named block `heir` overrides. They are marked as `taken`.
+/// A plain name means the first block of that name, and one with a wildcard means all that it matches.
+fn take_named_partners(heir: &Block, bases: &[Block], taken: &mut [bool], faults: &mut Vec<Diagnostic>) -> Vec<usize> {
+    let name = heir.header.name();
+    let candidates = (0..bases.len()).filter(|&index| bases[index].has_same_keyword(heir));
+    let mut partners: Vec<_> = if heir.has_wildcard() {
+        let pattern = WildMatch::new(&name);
+        candidates.filter(|&index| pattern.matches(&bases[index].header.name())).collect()
+    } else {
+        candidates.filter(|&index| bases[index].header.name() == name).take(1).collect()
+    };
+    if partners.iter().any(|&index| taken[index]) {
+        let message = format!("`{name}` names a block of the base that an earlier one overrides already");
+        faults.push(Diagnostic::warning("no-effect", message).at(&heir.header.word.place));
+    }
+    partners.retain(|&index| !taken[index]);
+    for &index in &partners {
+        taken[index] = true;
+    }
+    partners
 }

@@ -1,13 +1,17 @@
-//! Ogre's `.material` scripts, with attributes of our own for the rest of GL's state.
+//! Reads and writes Ogre's `.material` scripts, with attributes of our own for the rest of GL's state.
 //!
-//! Text becomes a tree (`syntax`), `imports` are read, bases are merged in (`inherit`), and the tree
-//! is translated block by block (`material`, `pass`, `unit`). Every fault is reported, and the rest
+//! Text becomes words (`lexer`) and then a tree (`syntax`). The `imports` are read, bases are merged in (`inherit`),
+//! and the tree is translated block by block (`material`, `pass`, `unit`). Every fault is reported, and the rest
 //! still applies, as in Ogre.
 
 mod amend;
+mod blend;
 mod coords;
+mod env;
 mod imports;
 mod inherit;
+mod lexer;
+mod lighting;
 mod material;
 mod ogre_ops;
 mod pass;
@@ -33,7 +37,7 @@ use crate::files::finder::Finder;
 use crate::model::material::{Kind, Material};
 use crate::{Result, files};
 
-/// A texture's name, where it stands in a script.
+/// A texture's name, with the place where a script gives it.
 #[derive(Clone, Debug)]
 pub struct TextureName {
     /// The name, as the material has it.
@@ -64,11 +68,13 @@ pub struct Definition {
 }
 
 impl Definition {
-    /// Where the texture or the lookup function `name` is written; else where the material is.
+    /// Where the texture or the lookup function `name` is written, or else where the material is.
     pub fn place_of(&self, name: &str) -> &Place {
-        let textures = self.textures.iter().map(|texture| (&texture.name, &texture.place));
-        let routines = self.routines.iter().map(|(file, place)| (file, place));
-        textures.chain(routines).find(|(file, _)| *file == name).map_or(&self.place, |(_, place)| place)
+        if let Some(texture) = self.textures.iter().find(|texture| texture.name == name) {
+            return &texture.place;
+        }
+        let routine = self.routines.iter().find(|(file, _)| file == name);
+        routine.map_or(&self.place, |(_, place)| place)
     }
 }
 
@@ -95,11 +101,9 @@ impl Script {
         let nodes = syntax::parse(&SourceFile::new(path, text), &mut diagnostics);
         let imported = imports::Imported::by(path, &nodes, finder, &mut diagnostics);
         let mut definitions = material::translate_all(&nodes, &imported, &mut diagnostics);
-        let all =
-            diagnostics.iter_mut().chain(definitions.iter_mut().flat_map(|definition| &mut definition.diagnostics));
-        for fault in all.filter(|fault| fault.place.as_ref().is_some_and(|place| place.file.path != path)) {
-            let advice = fault.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-            fault.help = Some(format!("{} imports this file{advice}", path.display()));
+        name_the_importer(&mut diagnostics, path);
+        for definition in &mut definitions {
+            name_the_importer(&mut definition.diagnostics, path);
         }
         Self { definitions, diagnostics, files: imported.files }
     }
@@ -116,11 +120,11 @@ impl Script {
 
     /// Every fault, in the order of the text.
     pub fn all_diagnostics(&self) -> Vec<Diagnostic> {
-        let own = self
-            .definitions
-            .iter()
-            .flat_map(|definition| definition.diagnostics.iter().chain(&definition.needs_engine));
-        let mut all = self.diagnostics.iter().chain(own).cloned().collect();
+        let mut all = self.diagnostics.clone();
+        for definition in &self.definitions {
+            all.extend_from_slice(&definition.diagnostics);
+            all.extend(definition.needs_engine.clone());
+        }
         diagnostic::tidy(&mut all);
         all
     }
@@ -130,4 +134,14 @@ impl Script {
 pub(crate) fn read_printed(text: &str) -> Option<Material> {
     let script = Script::parse(Path::new("printed.material"), text.into(), &Finder::default());
     script.definitions.into_iter().next().map(|definition| definition.material)
+}
+
+/// Adds to each fault that lies in another file than `script` that the script imports that file.
+fn name_the_importer(faults: &mut [Diagnostic], script: &Path) {
+    for fault in faults {
+        if fault.place.as_ref().is_some_and(|place| place.file.path != script) {
+            let advice = fault.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            fault.help = Some(format!("{} imports this file{advice}", script.display()));
+        }
+    }
 }

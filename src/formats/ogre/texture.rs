@@ -1,18 +1,17 @@
 //! Translates the attributes of a `texture_unit` that name its images.
 
 use super::TextureName;
-use super::syntax::Word;
-use super::values::{Read, Values, is_gl};
+use super::lexer::Word;
+use super::values::{Outcome, Values, spells};
 use super::words;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Place};
 use crate::base::limits;
 use crate::model::material::{Format, Kind, Texture};
 
-/// A texture while its attributes come in.
+/// Collects the attributes that name a unit's texture.
 pub struct TextureBuilder {
-    /// The file names, each with the word that it comes from.
-    files: Vec<(String, Word)>,
-    /// All else about it. Its format is the one that `texture` asks for.
+    files: Vec<FileName>,
+    /// Holds all but the files. Its format is the one that the attribute `texture` asks for.
     texture: Texture,
     gl_format: Option<Format>,
 }
@@ -23,39 +22,35 @@ impl Default for TextureBuilder {
     }
 }
 
-fn named(word: &Word) -> (String, Word) {
-    (word.text().into_owned(), word.clone())
+/// The name of an image, with the place of the word that it comes from.
+#[derive(Clone)]
+struct FileName {
+    name: String,
+    place: Place,
+}
+
+fn file_name(word: &Word) -> FileName {
+    FileName { name: word.text().into_owned(), place: word.place.clone() }
 }
 
 /// The frames of `fire.png` are `fire_0.png`, `fire_1.png` and so on.
-fn numbered(word: &Word, count: usize) -> Vec<(String, Word)> {
+fn frame_names(word: &Word, count: usize) -> Vec<FileName> {
     let name = word.text();
     let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    (0..count).map(|frame| (format!("{stem}_{frame}{suffix}"), word.clone())).collect()
+    (0..count).map(|frame| FileName { name: format!("{stem}_{frame}{suffix}"), place: word.place.clone() }).collect()
 }
 
 impl TextureBuilder {
-    /// Reads one attribute, and answers whether it concerns the texture.
-    pub fn read(&mut self, key: &str, values: &mut Values) -> Read<bool> {
+    /// Reads one attribute, and tells whether it concerns the texture.
+    pub fn read(&mut self, key: &str, values: &mut Values) -> Outcome<bool> {
         match key {
-            "texture" => self.plain(values)?,
-            "anim_texture" => self.animated(values)?,
-            "cubic_texture" => {
-                let mut names = vec![named(values.name()?); if values.len() < 5 { 1 } else { 6 }];
-                for &face in &words::CUBE_ORDER[1..names.len()] {
-                    names[face] = named(values.name()?);
-                }
-                values.pick(&[("combinedUVW", ()), ("separateUV", ())])?;
-                self.replace(names, Kind::Cube);
-            }
-            "gl_layers" => {
-                self.files = [values.name()?].into_iter().chain(std::mem::take(&mut values.rest)).map(named).collect();
-                if matches!(self.texture.kind, Kind::D1 | Kind::D2) {
-                    self.texture.kind = Kind::D3;
-                }
-            }
-            "gl_target" if values.rest.first().is_some_and(|word| is_gl(word, "GL_TEXTURE_2D_ARRAY")) => {
-                values.name()?;
+            "texture" => self.read_single(values)?,
+            "anim_texture" => self.read_animation(values)?,
+            "cubic_texture" => self.read_cube(values)?,
+            "gl_layers" => self.read_layers(values)?,
+            // OpenGL 2.1 has this target only as an extension, whose name ends in `_EXT`.
+            "gl_target" if values.peek().is_some_and(|word| spells(word, "GL_TEXTURE_2D_ARRAY")) => {
+                values.skip();
                 self.texture.kind = Kind::Array;
             }
             "gl_target" => self.texture.kind = values.gl()?,
@@ -64,31 +59,31 @@ impl TextureBuilder {
         }
         if self.files.len() > limits::FRAMES {
             self.files.clear();
-            return Err(Diagnostic::error("limit", format!("a texture may have {} images", limits::FRAMES))
-                .at(&values.attribute.place));
+            let message = format!("a texture may have {} images", limits::FRAMES);
+            return Err(Diagnostic::error("limit", message).at(&values.attribute.place));
         }
         Ok(true)
     }
 
     /// Takes other files. The options of `texture` belong to its file, so they last only if that comes first again.
-    fn replace(&mut self, files: Vec<(String, Word)>, kind: Kind) {
-        if self.files.first().is_none_or(|(first, _)| *first != files[0].0) {
+    fn replace(&mut self, files: Vec<FileName>, kind: Kind) {
+        if self.files.first().is_none_or(|first| first.name != files[0].name) {
             self.texture = Texture { duration: self.texture.duration, ..Texture::named("") };
         }
         self.texture.kind = kind;
         self.files = files;
     }
 
-    fn plain(&mut self, values: &mut Values) -> Read<()> {
+    /// Reads `FILE [OPTION]...`.
+    fn read_single(&mut self, values: &mut Values) -> Outcome<()> {
         let name = values.name()?;
         if name.text().ends_with(';') {
-            return Err(Diagnostic::error("unknown-value", "a semicolon is part of this name")
-                .at(&name.place)
-                .help("a line break ends an attribute"));
+            let fault = Diagnostic::error("unknown-value", "a semicolon is part of this name").at(&name.place);
+            return Err(fault.help("a line break ends an attribute"));
         }
-        self.files = vec![named(name)];
+        self.files = vec![file_name(name)];
         self.texture = Texture::named("");
-        while let Some(word) = values.rest.first() {
+        while let Some(word) = values.peek() {
             if values.accept("unlimited") || values.accept("-1") {
                 self.texture.mip_levels = None;
             } else if values.has_number() {
@@ -98,32 +93,63 @@ impl TextureBuilder {
             } else if values.accept("alpha") {
                 self.texture.grey_is_alpha = true;
             } else if word.key().starts_with("pf_") {
-                values.name()?;
+                values.skip();
                 let known = words::PIXEL_FORMATS.iter().find(|(name, _)| word.text().eq_ignore_ascii_case(name));
                 self.texture.format = known.map(|&(_, format)| format);
             } else {
-                let is_rest_of_name = word.text().contains('.');
-                self.texture.kind = values.pick(words::KINDS).map_err(|fault| {
-                    if is_rest_of_name { fault.help("put a file name with blanks in quotes") } else { fault }
-                })?;
+                let may_be_rest_of_name = word.text().contains('.');
+                match values.pick(words::KINDS) {
+                    Ok(kind) => self.texture.kind = kind,
+                    Err(fault) if may_be_rest_of_name => {
+                        return Err(fault.help("put a file name with blanks in quotes"));
+                    }
+                    Err(fault) => return Err(fault),
+                }
             }
         }
         Ok(())
     }
 
-    /// `FILE COUNT SECONDS`, or `FILE... SECONDS`.
-    fn animated(&mut self, values: &mut Values) -> Read<()> {
-        let all = values.rest;
+    /// Reads `FILE COUNT SECONDS`, or `FILE... SECONDS`.
+    fn read_animation(&mut self, values: &mut Values) -> Outcome<()> {
         let first = values.name()?;
-        let files = if values.len() >= 2 && values.has_number() {
-            numbered(first, values.truncated(1..=limits::FRAMES as u32)? as usize)
+        let mut files = vec![file_name(first)];
+        if values.len() >= 2 && values.has_number() {
+            let count = values.truncated(1..=limits::FRAMES as u32)?;
+            files = frame_names(first, count as usize);
         } else {
-            let (names, duration) = all.split_at(values.len().max(1));
-            values.rest = duration;
-            names.iter().map(named).collect()
-        };
+            while values.len() > 1 {
+                files.push(file_name(values.name()?));
+            }
+        }
         self.texture.duration = values.number()?;
         self.replace(files, Kind::D2);
+        Ok(())
+    }
+
+    /// Reads `FILE MODE`, or `FRONT BACK LEFT RIGHT UP DOWN MODE`. Both modes give a cube map.
+    fn read_cube(&mut self, values: &mut Values) -> Outcome<()> {
+        let first = file_name(values.name()?);
+        let count = if values.len() < 5 { 1 } else { 6 };
+        let mut files = vec![first; count];
+        for &face in &words::CUBE_ORDER[1..count] {
+            files[face] = file_name(values.name()?);
+        }
+        values.pick(&[("combinedUVW", ()), ("separateUV", ())])?;
+        self.replace(files, Kind::Cube);
+        Ok(())
+    }
+
+    /// Reads `FILE...`, the slices of a volume or the layers of an array.
+    fn read_layers(&mut self, values: &mut Values) -> Outcome<()> {
+        if values.is_empty() {
+            return Err(values.missing("a name"));
+        }
+        self.files = values.rest.iter().map(file_name).collect();
+        values.skip_rest();
+        if matches!(self.texture.kind, Kind::D1 | Kind::D2) {
+            self.texture.kind = Kind::D3;
+        }
         Ok(())
     }
 
@@ -131,7 +157,8 @@ impl TextureBuilder {
     pub fn take_alias(&mut self, file: &Word) {
         let kind = self.texture.kind;
         let is_animation = self.files.len() > 1 && matches!(kind, Kind::D1 | Kind::D2);
-        self.replace(if is_animation { numbered(file, self.files.len()) } else { vec![named(file)] }, kind);
+        let files = if is_animation { frame_names(file, self.files.len()) } else { vec![file_name(file)] };
+        self.replace(files, kind);
     }
 
     /// Whether Ogre's words can make it an alpha texture, whose colour Ogre reads as black.
@@ -144,11 +171,12 @@ impl TextureBuilder {
         if self.files.is_empty() {
             return None;
         }
+        // Where there are several files, each holds one flat image.
         let kind = if self.files.len() == 1 { self.texture.kind } else { Kind::D2 };
-        for (name, word) in &self.files {
-            names.push(TextureName { name: name.clone(), kind, place: word.place.clone() });
+        for file in &self.files {
+            names.push(TextureName { name: file.name.clone(), kind, place: file.place.clone() });
         }
-        let files = self.files.into_iter().map(|(name, _)| name).collect();
+        let files = self.files.into_iter().map(|file| file.name).collect();
         Some(Texture { files, format: self.gl_format.or(self.texture.format), ..self.texture })
     }
 }

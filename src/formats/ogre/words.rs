@@ -1,11 +1,11 @@
-//! The vocabulary of scripts. The reader and the printer share these tables.
+//! These tables hold the vocabulary of scripts. The reader and the printer share them.
 
 use crate::model::material::{
     BlendChannel, Compare, Cull, EnvMap, Equation, Factor, FogMode, Format, Kind, MagFilter, MinFilter, PolygonMode,
-    Shading, WaveShape, WaveTarget, Wrap,
+    Register, Shading, Source, WaveShape, WaveTarget, Wrap,
 };
 
-/// Words and their meanings. Where several mean the same, the first is printed.
+/// A table pairs words with their meanings. Where several mean the same, the first is printed.
 pub type Table<T> = &'static [(&'static str, T)];
 
 /// The word for `value`, if Ogre has one.
@@ -148,7 +148,12 @@ pub const WAVE_SHAPES: Table<WaveShape> = &[
     ("inverse_sawtooth", WaveShape::InverseSawtooth),
 ];
 
-pub const AXES: Table<usize> = &[("GL_S", 0), ("GL_T", 1), ("GL_R", 2), ("GL_Q", 3)];
+pub const REGISTERS: Table<Register> = &[("previous", Register::Previous), ("spare", Register::Spare)];
+
+/// The word for a combiner's source. It is GL's name, except for the spare result, which GL lacks.
+pub fn source_word(source: Source) -> &'static str {
+    source.gl().map_or("spare", |name| name.text)
+}
 
 /// `cubic_texture` lists front, back, left, right, up, down. These are their places in GL's order.
 pub const CUBE_ORDER: [usize; 6] = [4, 5, 1, 0, 2, 3];
@@ -213,7 +218,7 @@ pub fn most_values(attribute: &str) -> Option<usize> {
     })
 }
 
-/// What a kind of block may hold.
+/// A vocabulary lists what one type of block may hold. Blanks part the words of each list.
 pub struct Vocabulary {
     /// The word that opens it.
     pub block: &'static str,
@@ -228,6 +233,18 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn words(&self) -> impl Iterator<Item = &'static str> {
         [self.attributes, self.engine, self.blocks].into_iter().flat_map(str::split_whitespace)
+    }
+
+    pub fn has_word(&self, key: &str) -> bool {
+        self.words().any(|word| word == key)
+    }
+
+    pub fn has_block(&self, key: &str) -> bool {
+        self.blocks.split_whitespace().any(|word| word == key)
+    }
+
+    pub fn is_for_engine(&self, key: &str) -> bool {
+        self.engine.split_whitespace().any(|word| word == key)
     }
 }
 

@@ -36,7 +36,7 @@ pub struct Draft<'a> {
 }
 
 fn blocks<'n>(parent: &'n Node, keyword: &str) -> Vec<&'n Node> {
-    parent.children().iter().filter(|child| child.children.is_some() && child.word.key() == keyword).collect()
+    parent.children().iter().filter(|child| child.is_block() && child.word.key() == keyword).collect()
 }
 
 fn is_same_place(a: &Place, b: &Place) -> bool {
@@ -196,7 +196,7 @@ impl<'a> Draft<'a> {
         let (range, text) = match self.attributes(address, keywords).first() {
             Some(old) => self.layout.replacement(block, old, lines)?,
             None => {
-                let previous = block.children().iter().rfind(|child| child.children.is_none());
+                let previous = block.children().iter().rfind(|child| !child.is_block());
                 self.layout.insertion(block, previous, &lines.join("\n"))?
             }
         };

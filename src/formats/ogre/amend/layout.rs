@@ -52,7 +52,7 @@ fn begins_its_line(node: &Node) -> bool {
 
 /// The text of an attribute, or of a block from its header to its closing brace.
 pub fn extent(node: &Node) -> Option<Range<usize>> {
-    let end = if node.children.is_some() {
+    let end = if node.is_block() {
         syntax::braces(node)?[1] + 1
     } else {
         node.bases.last().or(node.values.last()).unwrap_or(&node.word).place.bytes.end as usize
@@ -95,7 +95,7 @@ pub fn printed_contents(block: &Node, depth: usize) -> String {
     for child in block.children() {
         let words: Vec<_> = [&child.word].into_iter().chain(&child.values).map(|word| word.place.text()).collect();
         text += &format!("{margin}{}\n", words.join(" "));
-        if child.children.is_some() {
+        if child.is_block() {
             text += &format!("{margin}{{\n{}{margin}}}\n", printed_contents(child, depth + 1));
         }
     }
