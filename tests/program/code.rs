@@ -1,4 +1,4 @@
-//! `explain` and `import`: the code that we print, and the code that we read.
+//! Tests `explain`, which prints code, and `import`, which reads it.
 
 use crate::support::*;
 
@@ -18,20 +18,19 @@ fn the_code_of_a_lit_and_carried_material_reads_well() {
         "texture rings.png;gl_wrap GL_CLAMP",
         "texture dots.png;gl_combine_rgb GL_DOT3_RGB",
     ];
-    folder.write(
-        "m.material",
-        material("m", "lighting on;specular 1 1 1 8;fog_override true exp2;alpha_rejection greater 9", &units),
-    );
+    let pass = "lighting on;specular 1 1 1 8;fog_override true exp2;alpha_rejection greater 9";
+    folder.write("m.material", material("m", pass, &units));
     insta::assert_snapshot!("lit_gles", folder.ok("explain m.material --as glsl --context gles"));
     insta::assert_snapshot!("carried_c", folder.ok("explain m.material --as c --units 2"));
 }
 
 #[test]
 fn a_pixel_is_explained_by_three_stages_whose_product_gl_drew() {
-    let json: serde_json::Value =
-        serde_json::from_str(&Folder::new().ok("explain --pixel 200,150 --size 320x180 --json")).unwrap();
-    let product: f64 =
-        json["stages"].as_array().unwrap().iter().map(|stage| stage["texel"][0].as_f64().unwrap() / 255.0).product();
+    let output = Folder::new().ok("explain --pixel 200,150 --size 320x180 --json");
+    let json: serde_json::Value = serde_json::from_str(&output).unwrap();
+    let stages = json["stages"].as_array().unwrap();
+    let product: f64 = stages.iter().map(|stage| stage["texel"][0].as_f64().unwrap() / 255.0).product();
+    assert_eq!(stages.len(), 3);
     assert_eq!(json["stages"][1]["name"], "lightmap");
     for key in ["computed", "rendered"] {
         assert!((json[key][0].as_f64().unwrap() - product * 255.0).abs() <= 1.5, "{json}");
@@ -46,12 +45,11 @@ fn exporting_to_c_and_importing_again_gives_the_same_picture() {
         let name = entry.path().file_stem().unwrap().to_str().unwrap().to_owned();
         folder.write("calls.c", folder.ok(&format!("explain cases.material --material {name} --time 1.1 --as c")));
         let imported = folder.run("import calls.c");
-        assert_eq!((imported.status, &*imported.err), (0, ""), "{name}");
+        assert_eq!(imported.status, 0, "{name}");
+        assert_eq!(imported.err, "", "{name}");
         folder.write("again.material", imported.out);
-        assert!(
-            difference(&folder.render("again.material --shape sphere --size 48x48"), &open(&entry.path()), 1.0) <= 1,
-            "{name}"
-        );
+        let again = folder.render("again.material --shape sphere --size 48x48");
+        assert!(difference(&again, &open(&entry.path()), 1.0) <= 1, "{name}");
     }
 }
 
@@ -78,40 +76,33 @@ fn the_exported_c_compiles_and_draws_our_picture() {
         "colour_op_ex modulate src_current src_manual 1 0.8 0.5",
     ];
     folder.write("m.material", material(name, "fog_override true linear 0 0 1 0 1 5", &units));
-    ["waves", "rings"].into_iter().for_each(|name| {
-        folder.write(
-            &format!("{name}.raw"),
-            image::open(folder.path(&format!("{name}.png"))).unwrap().into_rgba8().into_raw(),
-        )
-    });
-    let (waves, rings) = (r#"load("waves.raw", GL_RGB8)"#, r#"load("rings.raw", GL_RGBA8)"#);
-    for (units, arguments) in [
-        (8, format!("{waves}, {rings}, {waves}, white()")),
-        (2, format!("{waves}, {rings}, white(), carries, draw_into")),
-    ] {
-        folder.write("exported.c", folder.ok(&format!("explain m.material --as c --units {units}")));
-        folder.write("host.c", include_str!("host.c"));
-        let mut gcc = std::process::Command::new("gcc");
-        let built = gcc
-            .current_dir(folder.path(""))
-            .args([
-                "-std=c99",
-                "-Wall",
-                "-Werror",
-                &format!("-DCALL=draw_error({arguments}, uv_sets, draw)"),
-                "host.c",
-                "-lEGL",
-                "-lGL",
-                "-o",
-                "host",
-            ])
-            .output()
-            .unwrap();
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-        let drawn = std::process::Command::new(folder.path("host")).current_dir(folder.path("")).output().unwrap();
-        let picture = image::imageops::flip_vertical(
-            &image::RgbImage::from_raw(64, 64, drawn.stdout).expect("the host ran with no GL error"),
-        );
-        assert!(difference(&picture, &folder.render("m.material --size 64x64"), 1.0) <= 2, "{units} units");
+    for image in ["waves", "rings"] {
+        let texels = image::open(folder.path(&format!("{image}.png"))).unwrap().into_rgba8();
+        folder.write(&format!("{image}.raw"), texels.into_raw());
     }
+    let ours = folder.render("m.material --size 64x64");
+    let waves = r#"load("waves.raw", GL_RGB8)"#;
+    let rings = r#"load("rings.raw", GL_RGBA8)"#;
+    let in_one_pass = format!("{waves}, {rings}, {waves}, white()");
+    let with_carries = format!("{waves}, {rings}, white(), carries, draw_into");
+    for (units, arguments) in [(8, in_one_pass), (2, with_carries)] {
+        folder.write("exported.c", folder.ok(&format!("explain m.material --as c --units {units}")));
+        let picture = drawn_by_host(&folder, &format!("draw_error({arguments}, uv_sets, draw)"));
+        assert!(difference(&picture, &ours, 1.0) <= 2, "{units} units");
+    }
+}
+
+/// Compiles `host.c` with the folder's `exported.c`, and returns the picture that `call` draws in it.
+#[cfg(target_os = "linux")]
+fn drawn_by_host(folder: &Folder, call: &str) -> image::RgbImage {
+    use std::process::Command;
+    folder.write("host.c", include_str!("host.c"));
+    let mut gcc = Command::new("gcc");
+    gcc.args(["-std=c99", "-Wall", "-Werror", &format!("-DCALL={call}")]);
+    gcc.args(["host.c", "-lEGL", "-lGL", "-o", "host"]);
+    let built = gcc.current_dir(folder.path("")).output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    let drawn = Command::new(folder.path("host")).current_dir(folder.path("")).output().unwrap();
+    let bottom_up = image::RgbImage::from_raw(64, 64, drawn.stdout).expect("the host ran with no GL error");
+    image::imageops::flip_vertical(&bottom_up)
 }

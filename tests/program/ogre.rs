@@ -1,34 +1,42 @@
-//! Our materials against Ogre's own pictures of them.
+//! Tests Ogre's scripts, against Ogre's own pictures of them where there are some.
 
 use crate::support::*;
 
-#[test]
-fn both_backends_draw_what_ogre_draws() {
-    let (folder, mut compared, mut wrong) = (Folder::with_cases(), 0, Vec::new());
-    for (shape, backend) in [("quad", "fixed"), ("quad", "shader"), ("sphere", "fixed"), ("sphere", "shader")] {
-        folder
-            .ok(&format!("render cases.material --shape {shape} --size 64x64 --time 1.1 --backend {backend} -o ours"));
-        for entry in std::fs::read_dir(ogre_folder().join(shape)).unwrap().map(Result::unwrap) {
-            // One value in a hundred may be far off, for edges.
-            let apart = difference(&open(&entry.path()), &open(&folder.path("ours").join(entry.file_name())), 0.99);
-            wrong.extend((apart > 3).then(|| format!("{:?} on a {shape}, {backend}: {apart}", entry.file_name())));
-            compared += 1;
+/// Asserts that each of Ogre's `count` pictures in `references` is like ours of the same name in the folder `ours`.
+/// `share` is the share of all values that must agree.
+#[track_caller]
+fn assert_like_ogre(folder: &Folder, ours: &str, references: &str, count: usize, share: f64) {
+    let entries: Vec<_> = std::fs::read_dir(ogre_folder().join(references)).unwrap().map(Result::unwrap).collect();
+    assert_eq!(entries.len(), count, "{references}");
+    let mut wrong = Vec::new();
+    for entry in entries {
+        let apart = difference(&open(&entry.path()), &open(&folder.path(ours).join(entry.file_name())), share);
+        if apart > 3 {
+            wrong.push(format!("{} is off by {apart}", entry.file_name().display()));
         }
     }
-    assert_eq!((compared, wrong), (76, Vec::new()));
+    assert!(wrong.is_empty(), "{ours}: {wrong:#?}");
+}
+
+#[test]
+fn both_backends_draw_what_ogre_draws() {
+    let folder = Folder::with_cases();
+    // On the quad, every pixel must agree. On the sphere, a few single ones may differ.
+    for (shape, share) in [("quad", 1.0), ("sphere", 0.995)] {
+        for backend in ["fixed", "shader"] {
+            let ours = format!("{shape}_{backend}");
+            let options = format!("--shape {shape} --backend {backend} --size 64x64 --time 1.1");
+            folder.ok(&format!("render cases.material {options} -o {ours}"));
+            assert_like_ogre(&folder, &ours, shape, 19, share);
+        }
+    }
 }
 
 #[test]
 fn scripts_mean_what_they_mean_to_ogres_compiler() {
     let folder = Folder::with_cases();
     folder.ok("render compiler.material --size 32x32 --time 1.1 -o ours");
-    let mut compared = 0;
-    for entry in std::fs::read_dir(ogre_folder().join("compiler")).unwrap().map(Result::unwrap) {
-        let apart = difference(&open(&entry.path()), &open(&folder.path("ours").join(entry.file_name())), 0.99);
-        assert!(apart <= 3, "{:?} is off by {apart}", entry.file_name());
-        compared += 1;
-    }
-    assert_eq!(compared, 16);
+    assert_like_ogre(&folder, "ours", "compiler", 16, 1.0);
 }
 
 #[test]

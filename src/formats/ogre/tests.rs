@@ -1,20 +1,24 @@
+use glam::{Mat4, Vec2, Vec4};
 use proptest::prelude::*;
 
 use super::*;
 use crate::base::names::Choice;
 use crate::inspect::verify::cases;
 use crate::model::material::*;
+use crate::pipeline::eval;
 
 fn parsed(text: &str) -> Script {
     Script::parse(Path::new("test.material"), text.into(), &Finder::default())
 }
 
+/// A material whose only unit has a texture and then `attributes`, which begin on line 10.
 fn in_unit(attributes: &str) -> String {
-    format!(
-        "material m\n{{\n  technique\n  {{\n    pass\n    {{\n      texture_unit\n      {{\ntexture a.png\n{attributes}\n      }}\n    }}\n  }}\n}}\n"
-    )
+    let opening = "material m\n{\n  technique\n  {\n    pass\n    {\n      texture_unit\n      {";
+    let closing = "      }\n    }\n  }\n}";
+    format!("{opening}\ntexture a.png\n{attributes}\n{closing}\n")
 }
 
+/// The code and the line of each fault.
 fn faults(text: &str) -> Vec<(&'static str, usize)> {
     parsed(text).all_diagnostics().iter().map(|fault| (fault.code, fault.place.as_ref().unwrap().line())).collect()
 }
@@ -27,73 +31,104 @@ pub fn seeded() -> ProptestConfig {
     }
 }
 
+fn pick<T: Choice>(rng: &mut fastrand::Rng) -> T {
+    T::ALL[rng.usize(..T::ALL.len())]
+}
+
+fn random_vector(rng: &mut fastrand::Rng) -> Vec4 {
+    Vec4::new(rng.f32(), rng.f32(), rng.f32(), rng.f32()) - 0.5
+}
+
 /// A random pass, with the state that `verify` has no use for varied too.
 pub fn random_pass(rng: &mut fastrand::Rng) -> Pass {
-    fn pick<T: Choice>(rng: &mut fastrand::Rng) -> T {
-        T::ALL[rng.usize(..T::ALL.len())]
-    }
     let index = rng.usize(..4);
     let mut pass = cases::random(rng, index).pass;
-    (pass.shading, pass.sorted, pass.raster.cull, pass.raster.polygon_mode) =
-        (pick(rng), rng.bool().then(|| rng.bool()), rng.bool().then(|| pick(rng)), pick(rng));
+    pass.shading = pick(rng);
+    pass.sorted = rng.bool().then(|| rng.bool());
+    pass.raster.cull = rng.bool().then(|| pick(rng));
+    pass.raster.polygon_mode = pick(rng);
     pass.raster.depth =
         Depth { test: rng.bool(), write: rng.bool(), compare: pick(rng), bias: rng.f32(), slope_bias: rng.f32() };
     for lookup in pass.stages.iter_mut().filter_map(Stage::lookup_mut) {
-        let (kind, mut vector) = (pick(rng), {
-            let mut own = rng.fork();
-            move || glam::Vec4::from_array([(); 4].map(|()| own.f32() - 0.5))
-        });
-        let files = (0..if rng.bool() { 1 } else { 6 }).map(|index| format!("my dir/{index}.png")).collect();
-        lookup.texture = Texture {
-            files,
-            kind,
-            mip_levels: rng.bool().then(|| rng.u32(..9)),
-            gamma: rng.bool(),
-            grey_is_alpha: rng.bool(),
-            ..lookup.texture.clone()
-        };
-        lookup.texture.duration = if lookup.texture.frames() > 1 { rng.f32() } else { 0.0 };
-        lookup.sampler = Sampler {
-            wrap: [(); 3].map(|()| pick(rng)),
-            border: vector(),
-            min: pick(rng),
-            mag: pick(rng),
-            lod_bias: rng.f32(),
-            anisotropy: 4.0,
-            compare: rng.bool().then(|| pick(rng)),
-        };
-        let axes = [0, 1, 2, 3].map(|axis| {
-            [TexGen::EyeLinear(vector()), TexGen::ObjectLinear(vector()), TexGen::Sphere, TexGen::Normal]
-                .get(rng.usize(..6))
-                .copied()
-                .filter(|mode| mode.suits(axis))
-        });
-        let wave = Wave {
-            target: WaveTarget::ScaleY,
-            shape: WaveShape::Square,
-            base: 1.0,
-            frequency: rng.f32(),
-            phase: 0.5,
-            amplitude: -2.0,
-        };
-        let matrix = rng.bool().then(|| glam::Mat4::from_cols(vector(), vector(), vector(), vector()));
+        vary_texture(&mut lookup.texture, rng);
+        lookup.sampler = random_sampler(rng);
         lookup.coords = Coords {
             set: rng.u8(..8),
-            generation: match kind {
-                Kind::Cube if rng.bool() => Generation::EnvMap(EnvMap::CubicReflection),
-                Kind::D2 if rng.bool() => Generation::EnvMap(EnvMap::Spherical),
-                _ => Generation::Axes(axes),
-            },
-            transform: Transform {
-                rotate: rng.f32(),
-                scroll_speed: glam::Vec2::X * rng.f32(),
-                waves: vec![wave],
-                matrix,
-                ..Transform::default()
-            },
+            generation: random_generation(lookup.texture.kind, rng),
+            transform: random_transform(rng),
         };
     }
     pass
+}
+
+fn vary_texture(texture: &mut Texture, rng: &mut fastrand::Rng) {
+    let file_count = if rng.bool() { 1 } else { 6 };
+    texture.files = (0..file_count).map(|index| format!("my dir/{index}.png")).collect();
+    texture.kind = pick(rng);
+    texture.mip_levels = rng.bool().then(|| rng.u32(..9));
+    texture.gamma = rng.bool();
+    texture.grey_is_alpha = rng.bool();
+    texture.duration = if texture.frames() > 1 { rng.f32() } else { 0.0 };
+}
+
+fn random_sampler(rng: &mut fastrand::Rng) -> Sampler {
+    Sampler {
+        wrap: [pick(rng), pick(rng), pick(rng)],
+        border: random_vector(rng),
+        min: pick(rng),
+        mag: pick(rng),
+        lod_bias: rng.f32(),
+        anisotropy: 4.0,
+        compare: rng.bool().then(|| pick(rng)),
+    }
+}
+
+/// Random texgen, or an environment map that suits a texture of this `kind`.
+fn random_generation(kind: Kind, rng: &mut fastrand::Rng) -> Generation {
+    match kind {
+        Kind::Cube if rng.bool() => Generation::EnvMap(EnvMap::CubicReflection),
+        Kind::D2 if rng.bool() => Generation::EnvMap(EnvMap::Spherical),
+        _ => Generation::Axes(std::array::from_fn(|axis| random_texgen(axis, rng))),
+    }
+}
+
+fn random_texgen(axis: usize, rng: &mut fastrand::Rng) -> Option<TexGen> {
+    let mode = match rng.usize(..6) {
+        0 => TexGen::EyeLinear(random_vector(rng)),
+        1 => TexGen::ObjectLinear(random_vector(rng)),
+        2 => TexGen::Sphere,
+        3 => TexGen::Normal,
+        _ => return None,
+    };
+    mode.suits(axis).then_some(mode)
+}
+
+fn random_transform(rng: &mut fastrand::Rng) -> Transform {
+    let wave = Wave {
+        target: WaveTarget::ScaleY,
+        shape: WaveShape::Square,
+        base: 1.0,
+        frequency: rng.f32(),
+        phase: 0.5,
+        amplitude: -2.0,
+    };
+    let matrix = Mat4::from_cols(random_vector(rng), random_vector(rng), random_vector(rng), random_vector(rng));
+    Transform {
+        rotate: rng.f32(),
+        scroll_speed: Vec2::X * rng.f32(),
+        waves: vec![wave],
+        matrix: rng.bool().then_some(matrix),
+        ..Transform::default()
+    }
+}
+
+/// One piece of a random script: a sign or an awkward word, a keyword on a new line, or noise.
+fn random_piece() -> impl Strategy<Value = String> {
+    let signs = "{|}|\n|:|\"|/*|//|$a|*|1|-1|1e39|set|abstract|material a {|technique {|pass {|texture_unit {|a|é";
+    let signs: Vec<_> = signs.split('|').map(str::to_owned).collect();
+    let keywords = words::ALL.iter().flat_map(|vocabulary| vocabulary.words());
+    let keywords: Vec<_> = keywords.map(|keyword| format!("\n{keyword}")).collect();
+    prop_oneof![11 => prop::sample::select(signs), 8 => prop::sample::select(keywords), 1 => "\\PC{0,3}"]
 }
 
 proptest! {
@@ -109,11 +144,8 @@ proptest! {
     }
 
     #[test]
-    fn no_text_panics_the_reader(picks in prop::collection::vec((0..400_usize, "\\PC{0,3}"), 0..120)) {
-        let signs = ["{", "}", "\n", ":", "\"", "/*", "//", "$a", "*", "1", "-1", "1e39", "set", "abstract", "material a {", "technique {", "pass {", "texture_unit {", "a", "é"];
-        let known: Vec<_> = words::ALL.iter().flat_map(|vocabulary| vocabulary.words()).collect();
-        let word = |(pick, noise): &(usize, String)| if *pick < 220 { signs[pick % signs.len()].to_owned() } else { known.get(pick - 220).map_or(noise.clone(), |word| format!("\n{word}")) };
-        let text = picks.iter().map(word).collect::<Vec<_>>().join(" ");
+    fn no_text_panics_the_reader(pieces in prop::collection::vec(random_piece(), 0..120)) {
+        let text = pieces.join(" ");
         for text in [in_unit(&text), text] {
             prop_assert!(parsed(&text).all_diagnostics().iter().all(|fault| !fault.report().is_empty()));
         }
@@ -147,37 +179,33 @@ fn a_missing_brace_is_blamed_on_the_block_left_open_and_spares_the_next_material
 
 #[test]
 fn the_first_technique_that_can_be_drawn_is_taken() {
-    let needs = "technique { pass { fragment_program_ref glow {} } }";
-    let script = parsed(&format!(
-        "material a {{ {needs} technique {{ scheme low\n pass {{}} }} technique {{ pass {{ lighting off }} }} }}\nmaterial b {{ {needs} }}"
-    ));
-    assert_eq!(
-        (script.definitions[0].material.passes[0].lighting, script.definitions[0].needs_engine.is_none()),
-        (None, true)
-    );
+    let needs_program = "technique { pass { fragment_program_ref glow {} } }";
+    let other_scheme = "technique { scheme low\n pass {} }";
+    let unlit = "technique { pass { lighting off } }";
+    let script =
+        parsed(&format!("material a {{ {needs_program} {other_scheme} {unlit} }}\nmaterial b {{ {needs_program} }}"));
+    assert_eq!(script.definitions[0].material.passes[0].lighting, None);
+    assert!(script.definitions[0].needs_engine.is_none());
     assert!(script.definitions[1].needs_engine.as_ref().unwrap().message.contains("GPU program `glow`"));
     assert!(!script.all_diagnostics().iter().any(Diagnostic::is_error));
 }
 
 #[test]
 fn manual_values_that_one_constant_cannot_hold_all_count() {
-    let script = parsed(&in_unit(
-        "colour_op_ex blend_texture_alpha src_manual src_manual 1 0 0 0 0 1\nalpha_op_ex add src_manual src_manual 0.25 0.5",
-    ));
-    let fragment = crate::pipeline::eval::Fragment { texels: vec![glam::Vec4::splat(0.25); 2], ..Default::default() };
-    assert_eq!(
-        crate::pipeline::eval::shade(&script.definitions[0].material.passes[0], &fragment).colour.to_array(),
-        [0.25, 0.0, 0.75, 0.75]
-    );
-    assert_eq!(script.definitions[0].material.numbers(), [[0, 0]]);
+    let colour = "colour_op_ex blend_texture_alpha src_manual src_manual 1 0 0 0 0 1";
+    let alpha = "alpha_op_ex add src_manual src_manual 0.25 0.5";
+    let script = parsed(&in_unit(&format!("{colour}\n{alpha}")));
+    let material = &script.definitions[0].material;
+    let fragment = eval::Fragment { texels: vec![Vec4::splat(0.25); 2], ..Default::default() };
+    assert_eq!(eval::shade(&material.passes[0], &fragment).colour, Vec4::new(0.25, 0.0, 0.75, 0.75));
+    assert_eq!(material.numbers(), [[0, 0]]);
 }
 
 #[test]
 fn inheritance_that_explodes_is_refused() {
     let doubling: String = (1..40).map(|n| format!("abstract pass p{n} : p{0} p{0} {{}}\n", n - 1)).collect();
-    assert!(
-        faults(&format!("abstract pass p0 {{ lighting off }}\n{doubling}")).iter().any(|(code, _)| *code == "limit")
-    );
+    let text = format!("abstract pass p0 {{ lighting off }}\n{doubling}");
+    assert!(faults(&text).iter().any(|(code, _)| *code == "limit"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! One material of a script that is being changed, and the changes of its blocks and lines.
+//! A draft is one material of a script that is being changed. It adds, moves and removes blocks and lines.
 //!
 //! A block is addressed by its indices in the material as it reads, with all bases merged in: `[0, 1, 2]` is the
 //! third texture unit of the second pass of the first technique. Every change answers `None` if it cannot be made.

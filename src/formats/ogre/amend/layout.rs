@@ -1,4 +1,4 @@
-//! Where things stand in a script's text, and how new lines are laid out to look like the old ones.
+//! Finds where things stand in a script's text, and lays new lines out to look like the old ones.
 
 use std::ops::Range;
 use std::path::Path;

@@ -128,7 +128,8 @@ fn a_combiner_stays_in_ogres_words_where_they_can_say_it() {
 fn a_unit_moves_with_its_comments() {
     let text = String::from_utf8(edited(WALL.as_bytes(), "wall", |stages| stages.swap(0, 1)).bytes).unwrap();
     let sorted = |text: &str| text.lines().map(str::to_owned).collect::<std::collections::BTreeSet<_>>();
-    assert_eq!((text.len(), sorted(&text)), (WALL.len(), sorted(WALL)));
+    assert_eq!(text.len(), WALL.len());
+    assert_eq!(sorted(&text), sorted(WALL));
     assert!(text.contains("caf\u{e9}.\n            texture_unit base") && text.find("glow") < text.find("caf"));
 }
 
