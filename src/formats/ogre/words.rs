@@ -252,7 +252,8 @@ pub const TOP: Vocabulary = Vocabulary {
     block: "the top level",
     attributes: "import set",
     engine: "vertex_program fragment_program geometry_program tessellation_hull_program tessellation_domain_program \
-             compute_program mesh_program task_program shared_params compositor particle_system font overlay overlay_element",
+             compute_program mesh_program task_program shared_params compositor particle_system font overlay \
+             overlay_element",
     blocks: "material sampler",
 };
 
@@ -274,32 +275,35 @@ pub const PASS: Vocabulary = Vocabulary {
     block: "pass",
     attributes: "ambient diffuse specular emissive lighting shading scene_blend separate_scene_blend scene_blend_op \
                  separate_scene_blend_op depth_check depth_write depth_func depth_bias iteration iteration_depth_bias \
-                 alpha_rejection alpha_to_coverage transparent_sorting cull_hardware polygon_mode fog_override colour_write \
-                 max_lights start_light light_mask line_width point_size point_sprites point_size_attenuation \
-                 gl_colour gl_units gl_blend_func gl_blend_colour",
-    engine: "light_scissor light_clip_planes illumination_stage cull_software polygon_mode_overrideable normalise_normals \
-             point_size_min point_size_max shadow_caster_vertex_program_ref shadow_caster_fragment_program_ref \
-             shadow_receiver_vertex_program_ref shadow_receiver_fragment_program_ref",
+                 alpha_rejection alpha_to_coverage transparent_sorting cull_hardware polygon_mode fog_override \
+                 colour_write max_lights start_light light_mask line_width point_size point_sprites \
+                 point_size_attenuation gl_colour gl_units gl_blend_func gl_blend_colour",
+    engine: "light_scissor light_clip_planes illumination_stage cull_software polygon_mode_overrideable \
+             normalise_normals point_size_min point_size_max shadow_caster_vertex_program_ref \
+             shadow_caster_fragment_program_ref shadow_receiver_vertex_program_ref \
+             shadow_receiver_fragment_program_ref",
     blocks: "texture_unit rtshader_system vertex_program_ref fragment_program_ref geometry_program_ref \
-             tessellation_hull_program_ref tessellation_domain_program_ref compute_program_ref mesh_program_ref task_program_ref \
-             vertex_program fragment_program geometry_program tessellation_hull_program tessellation_domain_program \
-             compute_program mesh_program task_program",
+             tessellation_hull_program_ref tessellation_domain_program_ref compute_program_ref mesh_program_ref \
+             task_program_ref vertex_program fragment_program geometry_program tessellation_hull_program \
+             tessellation_domain_program compute_program mesh_program task_program",
 };
 
 pub const SAMPLER: Vocabulary = Vocabulary {
     block: "sampler",
-    attributes: "tex_address_mode tex_border_colour filtering max_anisotropy mipmap_bias compare_test comp_func compare_func gl_wrap",
+    attributes: "tex_address_mode tex_border_colour filtering max_anisotropy mipmap_bias compare_test comp_func \
+                 compare_func gl_wrap",
     engine: "",
     blocks: "",
 };
 
 pub const UNIT: Vocabulary = Vocabulary {
     block: "texture_unit",
-    attributes: "texture anim_texture cubic_texture texture_alias content_type tex_coord_set sampler_ref colour_op colour_op_ex \
-                 colour_op_multipass_fallback alpha_op_ex env_map scroll scroll_anim rotate rotate_anim scale wave_xform transform \
-                 tex_address_mode tex_border_colour filtering max_anisotropy mipmap_bias compare_test comp_func compare_func \
-                 gl_wrap gl_stage gl_lookup gl_target gl_layers gl_format gl_texgen gl_env_mode gl_env_colour gl_combine_rgb \
-                 gl_combine_alpha gl_rgb_scale gl_alpha_scale gl_output",
+    attributes: "texture anim_texture cubic_texture texture_alias content_type tex_coord_set sampler_ref colour_op \
+                 colour_op_ex colour_op_multipass_fallback alpha_op_ex env_map scroll scroll_anim rotate rotate_anim \
+                 scale wave_xform transform tex_address_mode tex_border_colour filtering max_anisotropy mipmap_bias \
+                 compare_test comp_func compare_func gl_wrap gl_stage gl_lookup gl_target gl_layers gl_format \
+                 gl_texgen gl_env_mode gl_env_colour gl_combine_rgb gl_combine_alpha gl_rgb_scale gl_alpha_scale \
+                 gl_output",
     engine: "binding_type unordered_access_mip",
     blocks: "rtshader_system texture_source",
 };

@@ -7,7 +7,7 @@ use crate::model::material::{BlendChannel, Cull, Factor, Raster};
 /// Applies `call` if it is one of these, and tells whether it was.
 pub fn apply(raster: &mut Raster, call: &Call) -> Outcome<bool> {
     match call.function() {
-        // Colour takes the first arguments and alpha the last. Unless the function is a separate one, they are the same.
+        // Colour takes the first arguments and alpha the last. They differ only in the `Separate` functions.
         "blendfunc" | "blendfuncseparate" => {
             let rgb = with_factors(raster.blend.rgb, call, 0)?;
             let alpha = with_factors(raster.blend.alpha, call, call.argument_count().saturating_sub(2))?;
