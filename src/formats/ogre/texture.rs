@@ -177,6 +177,8 @@ impl TextureBuilder {
             names.push(TextureName { name: file.name.clone(), kind, place: file.place.clone() });
         }
         let files = self.files.into_iter().map(|file| file.name).collect();
-        Some(Texture { files, format: self.gl_format.or(self.texture.format), ..self.texture })
+        // An `anim_texture` that was overridden may have left its duration, but only flat images can be frames.
+        let duration = if matches!(self.texture.kind, Kind::D1 | Kind::D2) { self.texture.duration } else { 0.0 };
+        Some(Texture { files, duration, format: self.gl_format.or(self.texture.format), ..self.texture })
     }
 }
