@@ -68,7 +68,7 @@ pub mod scene {
 
 /// Images, their mip levels, and the library that finds those that materials name.
 pub mod texture {
-    pub use crate::formats::images::{Bound, Library, Picture, TextureFault, cube_faces};
+    pub use crate::formats::images::{Bound, ImageFault, Library, Picture, TextureFault, cube_faces};
     pub use crate::model::texture::*;
 }
 

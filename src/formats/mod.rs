@@ -19,12 +19,19 @@ pub fn read_model(path: &Path, finder: &Finder) -> crate::Result<Scene> {
     let scene = match files::suffix(path).as_str() {
         "gltf" | "glb" => gltf::read(path, finder)?,
         "obj" => obj::read(path, finder)?,
-        _ => {
-            files::read_text(path).err().filter(|error| matches!(error, Error::Read { .. })).map_or(Ok(()), Err)?;
-            return Err(Error::content(path, "it is no .gltf, .glb or .obj model, no .material script and no lesson"));
-        }
+        _ => return Err(unknown_format(path)),
     };
     let has_area = |first| face_normal(scene.mesh.triangle(first)) != Vec3::ZERO;
-    let is_empty = !(0..scene.mesh.indices.len()).step_by(3).any(has_area);
-    if is_empty { Err(Error::content(path, "it holds no triangles that have an area")) } else { Ok(scene) }
+    if !(0..scene.mesh.indices.len()).step_by(3).any(has_area) {
+        return Err(Error::content(path, "it holds no triangles that have an area"));
+    }
+    Ok(scene)
+}
+
+/// The error for a file with another suffix. If it cannot even be read, that is the more useful thing to say.
+fn unknown_format(path: &Path) -> Error {
+    match files::read_text(path) {
+        Err(unreadable @ Error::Read { .. }) => unreadable,
+        _ => Error::content(path, "it is no .gltf, .glb or .obj model, no .material script and no lesson"),
+    }
 }

@@ -42,7 +42,7 @@ pub enum Fault {
 
     /// The library has no such image, or cannot decode it.
     #[error("{0}")]
-    Image(String),
+    Image(crate::formats::images::TextureFault),
     #[error("`{name}` is no {}", wanted.gl())]
     WrongKind { name: String, wanted: Kind },
     #[error("a ripmap takes sides that are powers of two, not {width}x{height}")]

@@ -1,18 +1,19 @@
-//! Morph targets and skins, applied once, in the pose that the file is saved in.
+//! Applies morph targets and skins once, in the pose that the file is saved in.
 
 use glam::{Mat3, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Semantic;
-use gltf::{Document, Node, Primitive};
+use gltf::{Accessor, Document, Node, Primitive};
 
-use super::Buffers;
-use super::accessors::check;
+use super::accessors::{FRACTIONS, check};
+use super::buffers::Buffers;
+use super::fault::Fault;
 use crate::model::scene::Mesh;
 
 /// How one node deforms its mesh.
 #[derive(Default)]
 pub struct Pose {
-    /// One for each morph target.
+    /// The weight of each morph target.
     weights: Vec<f32>,
     /// For each joint of the skin, the matrix from the mesh's space to its place in the pose.
     joints: Vec<Mat4>,
@@ -39,12 +40,13 @@ pub fn world_transforms(document: &Document) -> Vec<Mat4> {
 
 impl Pose {
     /// The pose of `node`, and the transform that places its posed mesh. `world` holds the [`world_transforms`].
-    pub fn of(node: &Node, world: &[Mat4], buffers: &Buffers) -> Result<(Self, Mat4), String> {
+    pub fn of(node: &Node, world: &[Mat4], buffers: &Buffers) -> Result<(Self, Mat4), Fault> {
         let weights = node.weights().or(node.mesh().and_then(|mesh| mesh.weights())).unwrap_or_default().to_vec();
         let transform = world[node.index()];
         let has_joints = |mesh: gltf::Mesh| mesh.primitives().any(|part| part.get(&Semantic::Joints(0)).is_some());
-        let Some(skin) = node.skin().filter(|_| node.mesh().is_some_and(has_joints)) else {
-            return Ok((Self { weights, joints: Vec::new() }, transform));
+        let skin = match node.skin() {
+            Some(skin) if node.mesh().is_some_and(has_joints) => skin,
+            _ => return Ok((Self { weights, joints: Vec::new() }, transform)),
         };
         if let Some(accessor) = skin.inverse_bind_matrices() {
             check(&accessor, buffers, &[Dimensions::Mat4], &[DataType::F32])?;
@@ -52,9 +54,11 @@ impl Pose {
         // The joints alone place a skinned mesh. Its node only says whether the triangles are turned over.
         let mirror = Mat4::from_scale(Vec3::splat(if transform.determinant() < 0.0 { -1.0 } else { 1.0 }));
         let mut joints: Vec<_> = skin.joints().map(|joint| mirror * world[joint.index()]).collect();
-        let reader = skin.reader(|buffer| Some(&buffers[buffer.index()]));
-        for (joint, inverse_bind) in joints.iter_mut().zip(reader.read_inverse_bind_matrices().into_iter().flatten()) {
-            *joint *= Mat4::from_cols_array_2d(&inverse_bind);
+        let reader = skin.reader(|buffer| buffers.bytes(&buffer));
+        if let Some(inverse_binds) = reader.read_inverse_bind_matrices() {
+            for (joint, inverse_bind) in joints.iter_mut().zip(inverse_binds) {
+                *joint *= Mat4::from_cols_array_2d(&inverse_bind);
+            }
         }
         Ok((Self { weights, joints }, mirror))
     }
@@ -65,7 +69,7 @@ impl Pose {
     }
 
     /// Deforms `mesh`, which has the vertices of `primitive`.
-    pub fn apply(&self, mesh: &mut Mesh, primitive: &Primitive, buffers: &Buffers) -> Result<(), String> {
+    pub fn apply(&self, mesh: &mut Mesh, primitive: &Primitive, buffers: &Buffers) -> Result<(), Fault> {
         if self.is_plain() {
             return Ok(());
         }
@@ -73,45 +77,41 @@ impl Pose {
         if self.joints.is_empty() { Ok(()) } else { self.skin(mesh, primitive, buffers) }
     }
 
-    fn morph(&self, mesh: &mut Mesh, primitive: &Primitive, buffers: &Buffers) -> Result<(), String> {
-        let targets = primitive.morph_targets().zip(&self.weights).filter(|(_, weight)| **weight != 0.0);
-        for (target, weight) in targets {
-            for (accessor, values) in [(target.positions(), &mut mesh.positions), (target.normals(), &mut mesh.normals)]
-            {
-                let Some(accessor) = accessor else { continue };
-                check(&accessor, buffers, &[Dimensions::Vec3], &[DataType::F32])?;
-                let offsets = gltf::accessor::Iter::<[f32; 3]>::new(accessor, |buffer| Some(&buffers[buffer.index()]));
-                for (value, offset) in values.iter_mut().zip(offsets.into_iter().flatten()) {
-                    *value += weight * Vec3::from(offset);
-                }
+    /// Adds each morph target's offsets, times its weight, to the positions and the normals.
+    fn morph(&self, mesh: &mut Mesh, primitive: &Primitive, buffers: &Buffers) -> Result<(), Fault> {
+        for (target, &weight) in primitive.morph_targets().zip(&self.weights) {
+            if weight == 0.0 {
+                continue;
+            }
+            if let Some(offsets) = target.positions() {
+                add_offsets(&mut mesh.positions, offsets, weight, buffers)?;
+            }
+            if let Some(offsets) = target.normals() {
+                add_offsets(&mut mesh.normals, offsets, weight, buffers)?;
             }
         }
         Ok(())
     }
 
-    /// Moves each vertex by the weighted mean of its joints' matrices.
-    fn skin(&self, mesh: &mut Mesh, primitive: &Primitive, buffers: &Buffers) -> Result<(), String> {
-        let reader = primitive.reader(|buffer| Some(&buffers[buffer.index()]));
-        let mut sums = vec![(Mat4::ZERO, 0.0); mesh.positions.len()];
-        let sets = (0..).map_while(|set| {
-            Some((set, primitive.get(&Semantic::Joints(set))?, primitive.get(&Semantic::Weights(set))?))
-        });
-        for (set, joints, weights) in sets {
+    /// Linear blend skinning: each vertex moves by the weighted mean of its joints' matrices.
+    fn skin(&self, mesh: &mut Mesh, primitive: &Primitive, buffers: &Buffers) -> Result<(), Fault> {
+        let reader = primitive.reader(|buffer| buffers.bytes(&buffer));
+        let mut sums = vec![WeightedSum { matrix: Mat4::ZERO, weight: 0.0 }; mesh.positions.len()];
+        // Each set gives a vertex four more joints.
+        for set in 0.. {
+            let Some(joints) = primitive.get(&Semantic::Joints(set)) else { break };
+            let Some(weights) = primitive.get(&Semantic::Weights(set)) else { break };
             check(&joints, buffers, &[Dimensions::Vec4], &[DataType::U8, DataType::U16])?;
-            check(&weights, buffers, &[Dimensions::Vec4], &[DataType::F32, DataType::U8, DataType::U16])?;
-            let joints = reader.read_joints(set).into_iter().flat_map(|joints| joints.into_u16());
-            let weights = reader.read_weights(set).into_iter().flat_map(|weights| weights.into_f32());
-            for ((matrix, total), (joints, weights)) in sums.iter_mut().zip(joints.zip(weights)) {
-                for (joint, weight) in joints.into_iter().zip(weights).filter(|&(_, weight)| weight != 0.0) {
-                    let unknown = || format!("it has the joint {joint}, but its skin has only {}", self.joints.len());
-                    *matrix += *self.joints.get(usize::from(joint)).ok_or_else(unknown)? * weight;
-                    *total += weight;
-                }
+            check(&weights, buffers, &[Dimensions::Vec4], FRACTIONS)?;
+            let Some(joints) = reader.read_joints(set) else { continue };
+            let Some(weights) = reader.read_weights(set) else { continue };
+            for (sum, (joints, weights)) in sums.iter_mut().zip(joints.into_u16().zip(weights.into_f32())) {
+                self.add_joints(sum, joints, weights)?;
             }
         }
-        for (vertex, (sum, total)) in sums.into_iter().enumerate() {
+        for (vertex, sum) in sums.into_iter().enumerate() {
             // As in three.js, a vertex with no weights follows the first joint.
-            let matrix = if total > 0.0 { sum / total } else { self.joints[0] };
+            let matrix = if sum.weight > 0.0 { sum.matrix / sum.weight } else { self.joints[0] };
             mesh.positions[vertex] = matrix.transform_point3(mesh.positions[vertex]);
             if let Some(normal) = mesh.normals.get_mut(vertex) {
                 *normal = (Mat3::from_mat4(matrix).inverse().transpose() * *normal).normalize_or(*normal);
@@ -119,4 +119,35 @@ impl Pose {
         }
         Ok(())
     }
+
+    fn add_joints(&self, sum: &mut WeightedSum, joints: [u16; 4], weights: [f32; 4]) -> Result<(), Fault> {
+        for (joint, weight) in joints.into_iter().zip(weights) {
+            if weight == 0.0 {
+                continue;
+            }
+            let Some(&matrix) = self.joints.get(usize::from(joint)) else {
+                return Err(Fault::NoSuchJoint { joint, count: self.joints.len() });
+            };
+            sum.matrix += matrix * weight;
+            sum.weight += weight;
+        }
+        Ok(())
+    }
+}
+
+/// The sum of one vertex's joint matrices, each times its weight, and the sum of those weights.
+#[derive(Clone)]
+struct WeightedSum {
+    matrix: Mat4,
+    weight: f32,
+}
+
+fn add_offsets(values: &mut [Vec3], offsets: Accessor, weight: f32, buffers: &Buffers) -> Result<(), Fault> {
+    check(&offsets, buffers, &[Dimensions::Vec3], &[DataType::F32])?;
+    if let Some(offsets) = gltf::accessor::Iter::<[f32; 3]>::new(offsets, |buffer| buffers.bytes(&buffer)) {
+        for (value, offset) in values.iter_mut().zip(offsets) {
+            *value += weight * Vec3::from(offset);
+        }
+    }
+    Ok(())
 }

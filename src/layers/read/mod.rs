@@ -44,7 +44,7 @@ pub enum Fault {
     #[error(transparent)]
     Size(#[from] texture::ShapeFault),
     #[error("{0}")]
-    Pixels(String),
+    Pixels(crate::formats::images::ImageFault),
     #[error(transparent)]
     Image(#[from] image::ImageError),
     #[error(transparent)]

@@ -227,6 +227,6 @@ mod tests {
             let image = Image::decode(&crate::files::encode(&grey, format), suffix).unwrap();
             assert_eq!(image.levels[0][..4], [90, 90, 90, 255], "{format:?}");
         }
-        assert!(Image::decode(b"not a picture", "txt").unwrap_err().contains("no PNG"));
+        assert!(Image::decode(b"not a picture", "txt").unwrap_err().to_string().contains("no PNG"));
     }
 }
