@@ -1,80 +1,113 @@
-//! The lightmap's coordinates: the scene's own second set if it is usable, or else a new atlas.
+//! Gives the lightmap its coordinates: the scene's own second UV set if that is usable, or else a new atlas.
 
-use glam::{Mat4, UVec2, Vec2};
+use glam::{Mat4, UVec2, Vec2, Vec3};
 
+use super::fault::Fault;
 use crate::base::limits;
 use crate::model::scene::{Object, Scene};
 
+/// Why a scene's second UV set cannot hold a lightmap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum UvFlaw {
+    #[error("a mesh has no second UV set")]
+    Absent,
+    #[error("the second UV set reaches outside 0..1")]
+    OutsideTheSquare,
+    #[error("the charts of the second UV set overlap")]
+    Overlapping,
+    #[error("the second UV set gives some triangles no area")]
+    Collapsed,
+}
+
 /// The objects that get light.
-pub fn lit_objects(scene: &Scene) -> impl Iterator<Item = &Object> + Clone {
+pub fn lit_objects(scene: &Scene) -> impl Iterator<Item = &Object> {
     scene.objects.iter().filter(|object| !scene.surfaces[object.material].unlit)
 }
 
-/// A triangle's corners in a UV set, in texels.
+/// The first index of each triangle that gets light.
+pub fn lit_triangles(scene: &Scene) -> impl Iterator<Item = usize> {
+    lit_objects(scene).flat_map(Object::triangles)
+}
+
+/// A triangle's corners in a UV set, in texels of a lightmap of `size`.
 pub fn corners(scene: &Scene, set: u8, first: usize, size: u32) -> [Vec2; 3] {
     scene.mesh.corners(first).map(|vertex| scene.mesh.uv(set, vertex) * size as f32)
 }
 
-/// The texels whose centres lie within `margin` of the box around `corners`.
+/// The texels whose centres lie within `margin` of the box around a triangle.
 pub fn texels_near([a, b, c]: [Vec2; 3], margin: f32, size: u32) -> impl Iterator<Item = UVec2> {
     let first = (a.min(b).min(c) - margin - 0.5).ceil().as_uvec2();
     let end = (a.max(b).max(c) + margin + 0.5).floor().as_uvec2().min(UVec2::splat(size));
     (first.y..end.y).flat_map(move |y| (first.x..end.x).map(move |x| UVec2::new(x, y)))
 }
 
-/// The weights of the corners at `point`; one is negative outside.
-pub fn weights([a, b, c]: [Vec2; 3], point: Vec2) -> glam::Vec3 {
-    glam::Vec3::new((b - point).perp_dot(c - point), (c - point).perp_dot(a - point), (a - point).perp_dot(b - point))
-        / (b - a).perp_dot(c - a)
+/// Twice the area of a triangle in the lightmap. It is negative if the triangle is mirrored.
+pub fn doubled_area([a, b, c]: [Vec2; 3]) -> f32 {
+    (b - a).perp_dot(c - a)
 }
 
-/// Why UV set 1 cannot hold a lightmap, if that is so.
-fn flaw(scene: &Scene, size: u32) -> Option<&'static str> {
-    let triangles = || lit_objects(scene).flat_map(Object::triangles);
-    if lit_objects(scene).any(|object| object.uv_sets < 2) {
-        return Some("a mesh has no second UV set");
-    }
-    if triangles()
-        .flat_map(|first| corners(scene, 1, first, 1))
-        .any(|uv| uv.min_element() < -1e-3 || uv.max_element() > 1.001)
-    {
-        return Some("the second UV set reaches outside 0..1");
-    }
-    let (mut area, mut collapsed, mut is_taken, mut twice) = (0.0, 0.0, vec![false; size as usize * size as usize], 0);
-    for first in triangles() {
-        let ([a, b, c], flat) = (scene.mesh.triangle(first), corners(scene, 1, first, size));
-        let own = (b - a).cross(c - a).length();
-        area += own;
-        collapsed += if (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]) == 0.0 { own } else { 0.0 };
-        for texel in texels_near(flat, 0.0, size)
-            .filter(|texel| weights(flat, texel.as_vec2() + 0.5).cmpgt(glam::Vec3::splat(1e-3)).all())
-        {
-            twice += u32::from(std::mem::replace(&mut is_taken[(texel.y * size + texel.x) as usize], true));
-        }
-        if twice > size / 32 {
-            return Some("the charts of the second UV set overlap");
-        }
-    }
-    (collapsed > area * 1e-3).then_some("the second UV set gives some triangles no area")
+/// The barycentric coordinates of `point`. At least one is negative if it lies outside the triangle.
+pub fn barycentric([a, b, c]: [Vec2; 3], point: Vec2) -> Vec3 {
+    let opposite_areas =
+        Vec3::new(doubled_area([point, b, c]), doubled_area([point, c, a]), doubled_area([point, a, b]));
+    opposite_areas / doubled_area([a, b, c])
 }
 
-/// Makes sure that the scene has coordinates for a lightmap. Gives their set, and the reason if they are new.
-pub fn ensure(scene: &mut Scene, size: u32) -> Result<(u8, Option<&'static str>), String> {
-    if lit_objects(scene).all(|object| object.indices.is_empty()) {
-        return Err("all of its materials are unlit, so there is nothing to bake".into());
+/// Makes sure that the scene has coordinates for a lightmap. Returns their set, and the reason if they are new.
+pub fn ensure(scene: &mut Scene, size: u32) -> Result<(u8, Option<UvFlaw>), Fault> {
+    if lit_triangles(scene).next().is_none() {
+        return Err(Fault::AllUnlit);
     }
-    let Some(reason) = flaw(scene, size) else { return Ok((1, None)) };
+    let Err(flaw) = check_second_set(scene, size) else { return Ok((1, None)) };
     let textures =
         scene.surfaces.iter().flat_map(|surface| surface.base_texture.iter().chain(&surface.emission_texture));
-    let set = textures.map(|lookup| lookup.coords.set + 1).fold(1, u8::max);
-    if usize::from(set) == limits::UV_SETS {
-        return Err("its textures take every UV set, which leaves none for the lightmap".into());
+    let free_set = textures.map(|lookup| lookup.coords.set + 1).fold(1, u8::max);
+    if usize::from(free_set) == limits::UV_SETS {
+        return Err(Fault::NoFreeUvSet);
     }
-    unwrap(scene, set.into(), size)?;
-    Ok((set, Some(reason)))
+    unwrap(scene, free_set.into(), size)?;
+    Ok((free_set, Some(flaw)))
 }
 
-fn unwrap(scene: &mut Scene, set: usize, size: u32) -> Result<(), String> {
+fn check_second_set(scene: &Scene, size: u32) -> Result<(), UvFlaw> {
+    if lit_objects(scene).any(|object| object.uv_sets < 2) {
+        return Err(UvFlaw::Absent);
+    }
+    let mut uvs = lit_triangles(scene).flat_map(|first| corners(scene, 1, first, 1));
+    if uvs.any(|uv| uv.min_element() < -1e-3 || uv.max_element() > 1.001) {
+        return Err(UvFlaw::OutsideTheSquare);
+    }
+    let mut total_area = 0.0;
+    let mut collapsed_area = 0.0;
+    let mut is_taken = vec![false; size as usize * size as usize];
+    let mut taken_twice = 0;
+    for first in lit_triangles(scene) {
+        let [a, b, c] = scene.mesh.triangle(first);
+        let in_lightmap = corners(scene, 1, first, size);
+        let area = (b - a).cross(c - a).length();
+        total_area += area;
+        if doubled_area(in_lightmap) == 0.0 {
+            collapsed_area += area;
+        }
+        for texel in texels_near(in_lightmap, 0.0, size) {
+            let is_well_inside = barycentric(in_lightmap, texel.as_vec2() + 0.5).cmpgt(Vec3::splat(1e-3)).all();
+            if is_well_inside {
+                let is_taken = &mut is_taken[(texel.y * size + texel.x) as usize];
+                taken_twice += u32::from(*is_taken);
+                *is_taken = true;
+            }
+        }
+        // A few shared texels are tolerated.
+        if taken_twice > size / 32 {
+            return Err(UvFlaw::Overlapping);
+        }
+    }
+    if collapsed_area > total_area * 1e-3 { Err(UvFlaw::Collapsed) } else { Ok(()) }
+}
+
+/// Cuts the lit objects into charts, and packs those into UV set `set`. A vertex on a cut is split in two.
+fn unwrap(scene: &mut Scene, set: usize, size: u32) -> Result<(), Fault> {
     let meshes: Vec<_> = lit_objects(scene).map(|object| scene.mesh_of(object)).collect();
     let inputs: Vec<_> = meshes
         .iter()
@@ -89,34 +122,31 @@ fn unwrap(scene: &mut Scene, set: usize, size: u32) -> Result<(), String> {
         packing: uvunwrap::Packing::Fast,
         ..Default::default()
     };
-    let atlas = uvunwrap::generate(&inputs, &options).map_err(|error| format!("it cannot be unwrapped: {error}"))?;
+    let atlas = uvunwrap::generate(&inputs, &options)?;
     if atlas.page_count > 1 {
-        return Err(format!(
-            "its {} charts do not fit a lightmap of {size}x{size}; ask for a larger --size",
-            atlas.chart_count
-        ));
+        return Err(Fault::TooManyCharts { charts: atlas.chart_count as usize, size });
     }
-    let (to_square, mut unwrapped) =
-        (Vec2::new(atlas.width as f32, atlas.height as f32) / size as f32, meshes.iter().zip(atlas.meshes));
-    let source = Scene {
+    // The atlas may be smaller than the lightmap, and its texels must stay square.
+    let to_lightmap = Vec2::new(atlas.width as f32, atlas.height as f32) / size as f32;
+    let mut unwrapped = meshes.iter().zip(atlas.meshes);
+    let before = Scene {
         mesh: std::mem::take(&mut scene.mesh),
         objects: std::mem::take(&mut scene.objects),
         ..Scene::default()
     };
-    for object in &source.objects {
-        let mesh = match (!scene.surfaces[object.material].unlit).then(|| unwrapped.next()).flatten() {
-            Some((mesh, output)) => {
-                let mut mesh = mesh.gather(
-                    &output.vertices.iter().map(|vertex| vertex.xref as usize).collect::<Vec<_>>(),
-                    output.indices,
-                );
-                mesh.uv_sets.resize(mesh.uv_sets.len().max(set + 1), vec![Vec2::ZERO; mesh.positions.len()]);
-                mesh.uv_sets[set] = output.vertices.iter().map(|vertex| Vec2::from(vertex.uv) * to_square).collect();
-                mesh
-            }
-            None => source.mesh_of(object),
+    for object in &before.objects {
+        let mesh = if !scene.surfaces[object.material].unlit
+            && let Some((original, charts)) = unwrapped.next()
+        {
+            let vertices: Vec<_> = charts.vertices.iter().map(|vertex| vertex.xref as usize).collect();
+            let mut mesh = original.gather(&vertices, charts.indices);
+            mesh.uv_sets.resize(mesh.uv_sets.len().max(set + 1), vec![Vec2::ZERO; mesh.positions.len()]);
+            mesh.uv_sets[set] = charts.vertices.iter().map(|vertex| Vec2::from(vertex.uv) * to_lightmap).collect();
+            mesh
+        } else {
+            before.mesh_of(object)
         };
-        scene.add(&object.name, &mesh, Mat4::IDENTITY, object.material).map_err(|fault| fault.to_string())?;
+        scene.add(&object.name, &mesh, Mat4::IDENTITY, object.material)?;
     }
     Ok(())
 }

@@ -1,73 +1,64 @@
-//! Bounced light and the sky. Each texel's rays are traced once; a bounce is then the mean, over
-//! the texels that they hit, of those texels' light times their colour.
+//! Computes bounced light and the light of the sky, by gathering as in radiosity.
+//!
+//! Each texel's rays are traced once, and remembered. A bounce is then one Jacobi iteration: a texel's new light is
+//! the mean, over the texels that its rays hit, of their light times their albedo.
 
-use std::f32::consts::TAU;
-
-use glam::{UVec2, Vec2, Vec3A};
+use glam::{UVec2, Vec3A};
 use rayon::prelude::*;
 
-use super::each;
+use super::map_in_parallel;
+use super::sampling::{bayer, on_hemisphere};
 use super::texels::Texels;
-use super::world::World;
+use super::world::{Hit, World};
 
-/// Rays for the whole lightmap, and the range for one texel. Each is remembered in four bytes.
+/// The rays for the whole lightmap. Each is remembered in four bytes.
 const RAYS: usize = 80_000_000;
-const RAYS_A_TEXEL: [usize; 2] = [16, 160];
+const FEWEST_RAYS_PER_TEXEL: usize = 16;
+const MOST_RAYS_PER_TEXEL: usize = 160;
 /// Bounces end when one adds less than this share of the light.
 const SETTLED: f32 = 2e-3;
 const MOST_BOUNCES: usize = 200;
 
-/// For each texel, what its rays hit: a texel's index, or one of the two numbers after the last.
+/// What the fan of rays from each texel has hit.
 pub struct Fans {
+    /// Each hit is a texel's index. The next number after the last texel stands for darkness, and the one after that
+    /// for the sky.
     hits: Vec<Box<[u32]>>,
     /// The side of the tile of texels that share one set of directions.
-    tile: u32,
-}
-
-/// The place of a texel in Bayer's order, in which neighbours are far apart.
-fn bayer(at: UVec2, side: u32) -> u32 {
-    (0..side.ilog2()).fold(0, |order, bit| order << 2 | ((at.x ^ at.y) >> bit & 1) << 1 | at.y >> bit & 1)
+    tile_side: u32,
 }
 
 impl Fans {
+    /// This is interleaved sampling: the texels of a tile deal out one large set of directions among them, and the
+    /// blur at the end of [`Self::settle`] gathers it again.
     pub fn shoot(world: &World, texels: &Texels, progress: &(dyn Fn(f32) + Sync)) -> Self {
         let count = texels.list.len();
-        let (rays, [dark, sky]) =
-            ((RAYS / count.max(1)).clamp(RAYS_A_TEXEL[0], RAYS_A_TEXEL[1]), [count as u32, count as u32 + 1]);
-        // The texels of a tile deal out one Fibonacci spiral among them, and the blur that follows
-        // gathers it again. Fine lightmaps can bear a wider blur, and have fewer rays to spend.
-        let tile = if texels.size <= 256 { 4 } else { 8 };
-        let points = rays * (tile * tile) as usize;
-        let spiral: Vec<_> = (0..points)
-            .map(|n| {
-                let share = (n as f32 + 0.5) / points as f32;
-                // An even disc, lifted onto the hemisphere, is spread as the cosine.
-                (Vec2::from_angle(TAU * (n as f64 * 0.618_033_988_749_895).fract() as f32) * share.sqrt())
-                    .extend((1.0 - share).sqrt())
-            })
-            .collect();
-        let hits = each(count, progress, |index| {
+        let darkness = count as u32;
+        let sky = darkness + 1;
+        let rays_per_texel = (RAYS / count.max(1)).clamp(FEWEST_RAYS_PER_TEXEL, MOST_RAYS_PER_TEXEL);
+        // A fine lightmap can bear a wider blur, and has fewer rays to spend.
+        let tile_side = if texels.size <= 256 { 4 } else { 8 };
+        let tile_area = (tile_side * tile_side) as usize;
+        let rays_per_tile = rays_per_texel * tile_area;
+        let directions: Vec<_> = (0..rays_per_tile).map(|n| on_hemisphere(n, rays_per_tile)).collect();
+
+        let hits = map_in_parallel(count, progress, |index| {
             let texel = &texels.list[index];
-            let (u, v) = texel.normal.any_orthonormal_pair();
-            let fan = spiral.iter().skip(bayer(texel.at, tile) as usize).step_by((tile * tile) as usize);
-            fan.map(|way| {
-                match world.trace(texel.position, u * way.x + v * way.y + texel.normal * way.z, f32::INFINITY) {
+            let (tangent, bitangent) = texel.normal.any_orthonormal_pair();
+            let own_directions = directions.iter().skip(bayer(texel.at, tile_side) as usize).step_by(tile_area);
+            let fan = own_directions.map(|local| {
+                let direction = tangent * local.x + bitangent * local.y + texel.normal * local.z;
+                match world.trace(texel.position, direction, f32::INFINITY) {
+                    Some(hit) => texel_at(&hit, world, texels).unwrap_or(darkness),
                     None => sky,
-                    Some(hit) if hit.is_front && !world.surface(hit.spot.triangle).unlit => {
-                        let uv = hit.spot.mix(world.scene, |vertex| world.scene.mesh.uv(texels.set, vertex));
-                        texels
-                            .index((uv * texels.size as f32).as_uvec2().min(UVec2::splat(texels.size - 1)))
-                            .unwrap_or(dark)
-                    }
-                    Some(_) => dark,
                 }
-            })
-            .collect()
+            });
+            fan.collect()
         });
-        Self { hits, tile }
+        Self { hits, tile_side }
     }
 
-    /// The light that arrives by way of other surfaces or from the sky, and the number of bounces.
+    /// The light that arrives by way of other surfaces or from the sky, and the number of bounces that it took.
     pub fn settle(
         &self,
         texels: &Texels,
@@ -75,38 +66,57 @@ impl Fans {
         sky: Vec3A,
         progress: &(dyn Fn(f32) + Sync),
     ) -> (Vec<Vec3A>, usize) {
-        let total = |light: &[Vec3A]| light.iter().map(|light| f64::from(light.element_sum())).sum::<f64>() as f32;
-        let (mut indirect, direct_total, mut bounces) = (vec![Vec3A::ZERO; direct.len()], total(direct), 0);
+        let direct_total = total(direct);
+        let mut indirect = vec![Vec3A::ZERO; direct.len()];
+        let mut bounces = 0;
         loop {
-            let reflected = texels
-                .list
-                .iter()
-                .zip(direct)
-                .zip(&indirect)
-                .map(|((texel, direct), indirect)| texel.albedo * (direct + indirect));
-            let leaving: Vec<_> = reflected.chain([Vec3A::ZERO, sky]).collect();
             let before = total(&indirect);
-            indirect = self
-                .hits
-                .par_iter()
-                .with_min_len(256)
-                .map(|fan| fan.iter().map(|&hit| leaving[hit as usize]).sum::<Vec3A>() / fan.len() as f32)
-                .collect();
+            indirect = self.bounce(texels, direct, &indirect, sky);
             bounces += 1;
             let after = total(&indirect);
-            let added = (after - before) / (after + direct_total).max(f32::MIN_POSITIVE);
-            progress((added.ln() / SETTLED.ln()).clamp(0.0, 1.0));
-            if added < SETTLED || bounces == MOST_BOUNCES {
-                // So many rounds all but remove a pattern of the tile's period.
-                return (texels.blur(indirect, (self.tile * self.tile / 4) as usize), bounces);
+            let added_share = (after - before) / (after + direct_total).max(f32::MIN_POSITIVE);
+            // The share shrinks geometrically, so its logarithm tells how far the work is.
+            progress((added_share.ln() / SETTLED.ln()).clamp(0.0, 1.0));
+            if added_share < SETTLED || bounces == MOST_BOUNCES {
+                break;
             }
         }
+        // This many rounds all but remove a pattern that repeats with the tiles.
+        let rounds = (self.tile_side * self.tile_side / 4) as usize;
+        (texels.blur(indirect, rounds), bounces)
     }
 
-    /// How many rays hit each texel: much for what is in the room, and none for the outside of its walls.
+    /// The indirect light after one more bounce. The rays' density holds the cosine, so a plain mean is the integral.
+    fn bounce(&self, texels: &Texels, direct: &[Vec3A], indirect: &[Vec3A], sky: Vec3A) -> Vec<Vec3A> {
+        let arriving = direct.iter().zip(indirect).map(|(direct, indirect)| direct + indirect);
+        let reflected = texels.list.iter().zip(arriving).map(|(texel, light)| texel.albedo * light);
+        let radiance: Vec<_> = reflected.chain([Vec3A::ZERO, sky]).collect();
+        let mean = |fan: &[u32]| fan.iter().map(|&hit| radiance[hit as usize]).sum::<Vec3A>() / fan.len() as f32;
+        self.hits.par_iter().with_min_len(256).map(|fan| mean(fan)).collect()
+    }
+
+    /// How many rays hit each texel: many for what is in the room, and none for the outside of its walls.
     pub fn times_seen(&self) -> Vec<u32> {
         let mut counts = vec![0; self.hits.len() + 2];
-        self.hits.iter().flatten().for_each(|&hit| counts[hit as usize] += 1);
+        for fan in &self.hits {
+            for &hit in fan {
+                counts[hit as usize] += 1;
+            }
+        }
         counts
     }
+}
+
+/// The texel that a ray has hit. The back of a surface has none, and neither has an unlit one.
+#[inline]
+fn texel_at(hit: &Hit, world: &World, texels: &Texels) -> Option<u32> {
+    if !hit.is_front || world.surface(hit.point.triangle).unlit {
+        return None;
+    }
+    let uv = hit.point.interpolate(world.scene, |vertex| world.scene.mesh.uv(texels.set, vertex));
+    texels.index((uv * texels.size as f32).as_uvec2().min(UVec2::splat(texels.size - 1)))
+}
+
+fn total(light: &[Vec3A]) -> f32 {
+    light.iter().map(|light| f64::from(light.element_sum())).sum::<f64>() as f32
 }

@@ -1,244 +1,180 @@
-//! Light straight from lamps and glowing surfaces. What would arrive with no shadows is exact, and
-//! rays only find the share that gets through, so there is no noise outside penumbras.
+//! Computes the light that comes straight from lamps and glowing surfaces.
+//!
+//! This is the ratio estimator for soft shadows. The light that would arrive with no shadows is known in closed form,
+//! and is multiplied by the share of shadow rays that get through. So there is no noise outside penumbras.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3A};
 
+use super::emitters::{AreaLight, FacingEmitters};
+use super::sampling::{golden_sequence, on_disc, r2_sequence};
 use super::texels::{Texel, Texels};
-use super::world::{Spot, World};
-use super::{LUMENS_PER_WATT, each};
-use crate::base::colour::luminance;
-use crate::model::scene::{Lamp, Object};
+use super::world::World;
+use super::{LUMENS_PER_WATT, map_in_parallel};
+use crate::model::scene::Lamp;
 
-/// Shadow rays for one texel, and the most for a glowing object, for a sun and for a point lamp.
-const RAYS: f32 = 96.0;
-const MOST_RAYS: [f32; 3] = [32.0, 16.0, 8.0];
-/// Triangles of one glowing object that are summed for a texel; of more, a sample is.
-const TRIANGLES: usize = 96;
-/// Glowing objects beyond this number share their rays with their neighbours in the file.
-const GROUPS: usize = 128;
-/// The angle from a sun's centre to its rim, in radians: a hazy day's.
+/// The shadow rays of one texel, which its luminaires share.
+const RAYS_PER_TEXEL: f32 = 96.0;
+/// The angle from a sun's centre to its rim on a hazy day, in radians.
 const SUN_RADIUS: f32 = 0.015;
 
-struct Emitter {
-    corners: [Vec3A; 3],
-    /// Twice the area long.
-    normal: Vec3A,
-    radiance: Vec3A,
-    is_double_sided: bool,
+/// Something that gives light, and that shadow rays are aimed at.
+enum Luminaire<'a> {
+    Lamp(&'a Lamp),
+    Area(FacingEmitters<'a>),
 }
 
-/// A glowing object.
-struct Group {
-    emitters: Vec<Emitter>,
-    /// The power of the emitters up to and with each.
-    running_power: Vec<f32>,
-    centre: Vec3A,
-    radius: f32,
+/// What one luminaire would give one texel if nothing cast a shadow.
+struct Unshadowed<'a> {
+    luminaire: Luminaire<'a>,
+    /// Irradiance / pi.
+    light: Vec3A,
 }
 
-/// The `n`th point of an even sequence in the unit square, which starts at `shift`.
-fn even(n: usize, shift: Vec2) -> Vec2 {
-    (shift + Vec2::new(0.754_877_7, 0.569_840_3) * n as f32).fract()
+struct ShadowRay {
+    /// A unit vector.
+    direction: Vec3A,
+    length: f32,
 }
 
-fn on_triangle(square: Vec2) -> Vec3 {
-    let root = square.x.sqrt();
-    Vec3::new(1.0 - root, root * (1.0 - square.y), root * square.y)
+impl ShadowRay {
+    fn between(from: Vec3A, to: Vec3A) -> Self {
+        let (direction, length) = (to - from).normalize_and_length();
+        Self { direction, length }
+    }
 }
 
-fn groups(world: &World) -> Vec<Group> {
-    let glows = |object: &&Object| world.scene.surfaces[object.material].emission != Vec3::ZERO;
-    let objects: Vec<_> = world.scene.objects.iter().filter(glows).collect();
-    let emitter = |first: usize| {
-        let corners @ [a, b, c] = world.scene.mesh.triangle(first).map(Vec3A::from);
-        let samples = (0..32)
-            .map(|n| world.emission(Spot { triangle: first / 3, weights: on_triangle(even(n, Vec2::splat(0.5))) }));
-        Emitter {
-            corners,
-            normal: (b - a).cross(c - a),
-            radiance: samples.sum::<Vec3A>() / 32.0,
-            is_double_sided: world.surface(first / 3).double_sided,
+impl Luminaire<'_> {
+    /// The most shadow rays that it gets from one texel. A larger luminaire casts a wider penumbra, and needs more.
+    fn most_rays(&self) -> f32 {
+        match self {
+            Self::Area(_) => 32.0,
+            Self::Lamp(Lamp { position: None, .. }) => 16.0,
+            Self::Lamp(_) => 8.0,
         }
-    };
-    let group = |objects: &[&Object]| {
-        let power = |emitter: &Emitter| emitter.normal.length() * luminance(emitter.radiance.into());
-        let emitters: Vec<_> = objects
-            .iter()
-            .flat_map(|object| object.triangles())
-            .map(emitter)
-            .filter(|emitter| power(emitter) > 0.0)
-            .collect();
-        let running_power = emitters
-            .iter()
-            .scan(0.0, |sum, emitter| Some(*sum + power(emitter)).inspect(|&next| *sum = next))
-            .collect();
-        let bounds = crate::model::scene::Bounds::around(
-            objects.iter().flat_map(|object| [object.bounds.min, object.bounds.max]),
-        );
-        Group { emitters, running_power, centre: bounds.centre().into(), radius: bounds.size() / 2.0 }
-    };
-    objects
-        .chunks(objects.len().div_ceil(GROUPS).max(1))
-        .map(group)
-        .filter(|group| !group.emitters.is_empty())
-        .collect()
-}
+    }
 
-impl Emitter {
-    /// The form factor from a point: the share of its cosine-weighted sky that this fills.
-    fn form_factor(&self, Texel { position, normal, .. }: &Texel) -> f32 {
-        let rays @ [a, b, c] = self.corners.map(|corner| corner - position);
-        let (centre, heights) = ((a + b + c) / 3.0, rays.map(|ray| ray.dot(*normal)));
-        let facing = -self.normal.dot(centre);
-        if (facing <= 0.0 && !self.is_double_sided) || heights.iter().all(|&height| height <= 0.0) {
-            return 0.0;
-        }
-        // From far off, it is a point.
-        if centre.length_squared() > 100.0 * a.distance_squared(b).max(a.distance_squared(c)) {
-            return facing.abs() * normal.dot(centre).max(0.0) / (TAU * centre.length_squared().powi(2));
-        }
-        // Lambert's sum over the edges of the part that is above the horizon.
-        let (mut outline, mut count) = ([Vec3A::ZERO; 4], 0);
-        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-            let crossing = ((heights[from] > 0.0) != (heights[to] > 0.0))
-                .then(|| rays[from].lerp(rays[to], heights[from] / (heights[from] - heights[to])));
-            for point in (heights[from] > 0.0).then_some(rays[from]).into_iter().chain(crossing) {
-                outline[count] = point.normalize_or_zero();
-                count += 1;
+    /// The ray for a point of the unit square. There is none to a point of an area light that is below the horizon.
+    #[inline]
+    fn shadow_ray(&self, from: Vec3A, normal: Vec3A, square: Vec2) -> Option<ShadowRay> {
+        match self {
+            Self::Lamp(Lamp { position: Some(position), .. }) => Some(ShadowRay::between(from, Vec3A::from(*position))),
+            Self::Lamp(sun) => {
+                let (across, up) = sun.direction.any_orthonormal_pair();
+                let offset = on_disc(square) * SUN_RADIUS;
+                let direction = (across * offset.x + up * offset.y - sun.direction).normalize();
+                Some(ShadowRay { direction: direction.into(), length: f32::INFINITY })
+            }
+            Self::Area(emitters) => {
+                let ray = ShadowRay::between(from, emitters.point(square));
+                (ray.direction.dot(normal) > 0.0).then_some(ray)
             }
         }
-        let edge = |index: usize| {
-            let (from, to) = (outline[index], outline[(index + 1) % count]);
-            let (axis, sine) = from.cross(to).normalize_and_length();
-            sine.atan2(from.dot(to)) * axis.dot(*normal)
+    }
+}
+
+impl Unshadowed<'_> {
+    /// Its claim on the texel's rays. The root evens the claims out, since the brightest may be the one in shadow.
+    fn importance(&self) -> f32 {
+        self.light.element_sum().sqrt()
+    }
+}
+
+/// Each texel's direct light, as irradiance / pi.
+pub fn light(world: &World, texels: &Texels, progress: &(dyn Fn(f32) + Sync)) -> Vec<Vec3A> {
+    let area_lights = AreaLight::all_in(world);
+    map_in_parallel(texels.list.len(), progress, |index| Receiver::new(world, texels, index).light(&area_lights))
+}
+
+/// The texel whose light is being computed.
+struct Receiver<'a> {
+    world: &'a World<'a>,
+    texels: &'a Texels,
+    index: usize,
+    texel: &'a Texel,
+    /// The point of the unit square by which all its samples are shifted (a Cranley-Patterson rotation).
+    shift: Vec2,
+}
+
+/// How many shadow rays were traced, and how many of them reached their luminaire.
+#[derive(Default)]
+struct Tally {
+    traced: f32,
+    clear: f32,
+}
+
+impl<'a> Receiver<'a> {
+    fn new(world: &'a World<'a>, texels: &'a Texels, index: usize) -> Self {
+        let texel = &texels.list[index];
+        // Neighbours get far-apart shifts, so that what noise there is averages out under the filter.
+        let shift = r2_sequence(texel.at.x as usize % 256 + texel.at.y as usize % 256 * 19, Vec2::ZERO);
+        Self { world, texels, index, texel, shift }
+    }
+
+    fn light(&self, area_lights: &[AreaLight]) -> Vec3A {
+        let arrivals = self.unshadowed(area_lights);
+        let total_importance: f32 = arrivals.iter().map(Unshadowed::importance).sum();
+        let mut light = Vec3A::ZERO;
+        let mut credit = self.shift.y;
+        for arrival in &arrivals {
+            let budget = (RAYS_PER_TEXEL * arrival.importance() / total_importance).min(arrival.luminaire.most_rays());
+            // Russian roulette: a luminaire with a budget of less than one ray gets a ray at that probability, and then
+            // counts for that much more. The fractions add up in `credit`, which spreads those rays evenly.
+            credit = credit.fract() + budget;
+            let rays = if budget < 1.0 { credit as usize } else { budget as usize };
+            let probability = budget.min(1.0);
+            let tally = self.trace_shadow_rays(&arrival.luminaire, rays);
+            light += arrival.light * tally.clear / tally.traced.max(1.0) / probability;
+        }
+        light
+    }
+
+    /// The luminaires that shine on the texel.
+    fn unshadowed<'b>(&'b self, area_lights: &'b [AreaLight]) -> Vec<Unshadowed<'b>> {
+        let of_lamp = |lamp| Unshadowed { light: lamp_light(lamp, self.texel), luminaire: Luminaire::Lamp(lamp) };
+        let of_area = |area_light: &'b AreaLight| {
+            let (light, emitters) = area_light.unshadowed(self.texel, self.shift.x);
+            Unshadowed { light, luminaire: Luminaire::Area(emitters) }
         };
-        (0..count).map(edge).sum::<f32>().abs() / TAU
+        let all = self.world.scene.lamps.iter().map(of_lamp).chain(area_lights.iter().map(of_area));
+        all.filter(|arrival| arrival.light.element_sum() > 0.0).collect()
+    }
+
+    /// The rays start all over the texel, and end on a Fibonacci lattice over the luminaire.
+    fn trace_shadow_rays(&self, luminaire: &Luminaire, rays: usize) -> Tally {
+        let mut tally = Tally::default();
+        for n in 0..rays {
+            let from = self.texels.point(self.index, r2_sequence(n, Vec2::splat(0.5)) - 0.5);
+            let square = Vec2::new((n as f32 + self.shift.x) / rays as f32, golden_sequence(n, self.shift.y));
+            let Some(ray) = luminaire.shadow_ray(from, self.texel.normal, square) else { continue };
+            tally.traced += 1.0;
+            // The ray stops short, so that a glowing surface does not shadow itself.
+            if self.world.is_clear(from, ray.direction, ray.length * 0.999 - self.world.clearance) {
+                tally.clear += 1.0;
+            }
+        }
+        tally
     }
 }
 
 /// A lamp's irradiance / pi with no shadows, by the formulas of `KHR_lights_punctual`.
 fn lamp_light(lamp: &Lamp, texel: &Texel) -> Vec3A {
-    let (towards, falloff) = lamp.position.map_or((-Vec3A::from(lamp.direction), 1.0), |position| {
-        let (towards, distance) = (Vec3A::from(position) - texel.position).normalize_and_length();
-        let window = lamp.range.map_or(1.0, |range| (1.0 - (distance / range).powi(4)).max(0.0));
-        // Nearer than a texel's width, the texel's mean light grows no further.
-        (towards, window / distance.max(0.5 * texel.width).powi(2))
-    });
-    let cone = lamp.cone.map_or(1.0, |[inner, outer]| {
-        ((-towards.dot(lamp.direction.into()) - outer.cos()) / (inner.cos() - outer.cos()).max(1e-3))
-            .clamp(0.0, 1.0)
-            .powi(2)
-    });
-    Vec3A::from(lamp.intensity) * falloff * cone * texel.normal.dot(towards).max(0.0) / (PI * LUMENS_PER_WATT)
-}
-
-enum Source<'a> {
-    Lamp(&'a Lamp),
-    /// The emitters that face the texel, each with the light of those up to and with it.
-    Glow(Vec<(&'a Emitter, f32)>),
-}
-
-impl Group {
-    fn light(&self, texel: &Texel, chance: f32) -> (Vec3A, Source<'_>) {
-        let (mut sum, mut facing) = (Vec3A::ZERO, Vec::new());
-        let (count, total) = (self.emitters.len(), self.running_power[self.emitters.len() - 1]);
-        let is_above = (self.centre - texel.position).dot(texel.normal) > -self.radius;
-        for n in 0..if is_above { count.min(TRIANGLES) } else { 0 } {
-            let (index, weight) = if count <= TRIANGLES {
-                (n, 1.0)
-            } else {
-                // Evenly through the power, but turned within each stretch, so as not to keep in step with a mesh's rings.
-                let power = (n as f32 + (chance + n as f32 * 0.618_034).fract()) / TRIANGLES as f32 * total;
-                let index = self.running_power.partition_point(|&sum| sum <= power).min(count - 1);
-                (
-                    index,
-                    total
-                        / TRIANGLES as f32
-                        / (self.emitters[index].normal.length() * luminance(self.emitters[index].radiance.into())),
-                )
-            };
-            let (emitter, factor) = (&self.emitters[index], self.emitters[index].form_factor(texel));
-            if factor > 0.0 {
-                sum += emitter.radiance * factor * weight;
-                facing.push((emitter, sum.element_sum()));
-            }
-        }
-        (sum, Source::Glow(facing))
+    let mut towards_lamp = -Vec3A::from(lamp.direction);
+    let mut falloff = 1.0;
+    if let Some(position) = lamp.position {
+        let (direction, distance) = (Vec3A::from(position) - texel.position).normalize_and_length();
+        let range_window = lamp.range.map_or(1.0, |range| (1.0 - (distance / range).powi(4)).max(0.0));
+        towards_lamp = direction;
+        // This is the inverse square law. Nearer than half a texel, the texel's mean light grows no further.
+        falloff = range_window / distance.max(0.5 * texel.width).powi(2);
     }
-}
-
-impl Source<'_> {
-    fn most_rays(&self) -> f32 {
-        match self {
-            Self::Glow(_) => MOST_RAYS[0],
-            Self::Lamp(lamp) => MOST_RAYS[1 + usize::from(lamp.position.is_some())],
-        }
+    let mut cone = 1.0;
+    if let Some([inner, outer]) = lamp.cone {
+        let cosine_from_axis = -towards_lamp.dot(lamp.direction.into());
+        let ramp = (cosine_from_axis - outer.cos()) / (inner.cos() - outer.cos()).max(1e-3);
+        cone = ramp.clamp(0.0, 1.0).powi(2);
     }
-
-    /// The direction, the length and the weight of a shadow ray, for a point of the unit square.
-    fn ray(&self, from: Vec3A, normal: Vec3A, square: Vec2) -> (Vec3A, f32, f32) {
-        match self {
-            Self::Lamp(Lamp { position: Some(position), .. }) => {
-                let (direction, distance) = (Vec3A::from(*position) - from).normalize_and_length();
-                (direction, distance, 1.0)
-            }
-            Self::Lamp(sun) => {
-                let ((u, v), disc) = (
-                    sun.direction.any_orthonormal_pair(),
-                    Vec2::from_angle(TAU * square.y) * square.x.sqrt() * SUN_RADIUS,
-                );
-                ((u * disc.x + v * disc.y - sun.direction).normalize().into(), f32::INFINITY, 1.0)
-            }
-            Self::Glow(facing) => {
-                let light = square.x * facing[facing.len() - 1].1;
-                let index = facing.partition_point(|&(_, sum)| sum <= light).min(facing.len() - 1);
-                let (before, (emitter, after)) =
-                    (index.checked_sub(1).map_or(0.0, |index| facing[index].1), facing[index]);
-                let weights = on_triangle(Vec2::new(
-                    ((light - before) / (after - before).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
-                    square.y,
-                ));
-                let target =
-                    emitter.corners[0] * weights.x + emitter.corners[1] * weights.y + emitter.corners[2] * weights.z;
-                let (direction, distance) = (target - from).normalize_and_length();
-                (direction, distance, f32::from(direction.dot(normal) > 0.0))
-            }
-        }
-    }
-}
-
-/// Each texel's direct light.
-pub fn light(world: &World, texels: &Texels, progress: &(dyn Fn(f32) + Sync)) -> Vec<Vec3A> {
-    let groups = groups(world);
-    each(texels.list.len(), progress, |index| {
-        let texel = &texels.list[index];
-        // Neighbours get far-apart shifts, so that what noise there is averages out under the filter.
-        let shift = even(texel.at.x as usize % 256 + texel.at.y as usize % 256 * 19, Vec2::ZERO);
-        let lamps = world.scene.lamps.iter().map(|lamp| (lamp_light(lamp, texel), Source::Lamp(lamp)));
-        let sources: Vec<_> = lamps
-            .chain(groups.iter().map(|group| group.light(texel, shift.x)))
-            .filter(|(light, _)| light.element_sum() > 0.0)
-            .collect();
-        // By the root of the light, since the brightest source may well be the one in shadow.
-        let claim = |light: &Vec3A| light.element_sum().sqrt();
-        let (claims, mut chance) = (sources.iter().map(|(light, _)| claim(light)).sum::<f32>(), shift.y);
-        let shadowed = |(light, source): &(Vec3A, Source)| {
-            let due = (RAYS * claim(light) / claims).min(source.most_rays());
-            // A source that is due less than one ray gets one at that chance.
-            chance = chance.fract() + due;
-            let (rays, mut weights) = (if due < 1.0 { chance as usize } else { due as usize }, [0.0; 2]);
-            for n in 0..rays {
-                let from = texels.point(index, even(n, Vec2::splat(0.5)) - 0.5);
-                let square = Vec2::new((n as f32 + shift.x) / rays as f32, (shift.y + n as f32 * 0.618_034).fract());
-                let (direction, distance, weight) = source.ray(from, texel.normal, square);
-                weights[usize::from(
-                    weight > 0.0 && world.is_clear(from, direction, distance * 0.999 - world.clearance),
-                )] += weight;
-            }
-            light * weights[1] / (weights[0] + weights[1]).max(1.0) / due.min(1.0)
-        };
-        sources.iter().map(shadowed).sum()
-    })
+    let cosine = texel.normal.dot(towards_lamp).max(0.0);
+    Vec3A::from(lamp.intensity) * falloff * cone * cosine / (PI * LUMENS_PER_WATT)
 }

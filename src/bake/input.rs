@@ -13,7 +13,9 @@ use crate::{Result, files};
 
 /// A model that is ready to be baked.
 pub struct Input {
+    /// The model.
     pub scene: Scene,
+    /// The library that finds its textures.
     pub library: Library,
     /// What the user should know about the model.
     pub findings: Vec<Diagnostic>,

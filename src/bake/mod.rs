@@ -1,28 +1,42 @@
 //! The lightmap baker. A texel is irradiance / pi: the colour of a white surface there.
 //!
-//! Each texel gets a point on the surface (`texels`). Light straight from lamps and glowing
-//! surfaces is summed in closed form, and rays only measure its shadows (`direct`). Then each texel
-//! shoots one fan of rays and remembers which texels they hit, so that every further bounce is a
-//! look-up in the lightmap so far (`bounce`). `finish` closes seams and makes the PNG.
+//! Each texel gets a point on the surface (`atlas`, `texels`). Light straight from lamps and glowing surfaces is
+//! summed in closed form, and rays only measure its shadows (`direct`, `emitters`). Then each texel shoots one fan of
+//! rays and remembers which texels they hit, so that every further bounce is a look-up in the lightmap so far
+//! (`bounce`). At last the seams are closed (`seams`), and the light is fitted into bytes (`exposure`).
 
 mod atlas;
 mod bounce;
 mod direct;
-mod finish;
+mod emitters;
+mod exposure;
+mod facing;
+mod fault;
 mod input;
+mod paint;
 mod record;
+mod sampling;
 mod save;
+mod seams;
 #[cfg(test)]
 mod tests;
 mod texels;
 mod world;
 
+pub use atlas::UvFlaw;
+pub use fault::Fault;
 pub use input::{Input, sun};
 pub use save::Destination;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use glam::{Vec3, Vec3A};
 use image::{Rgb32FImage, RgbImage};
+use rayon::prelude::*;
 
+use self::bounce::Fans;
+use self::texels::Texels;
+use self::world::World;
 use crate::formats::images::Library;
 use crate::model::material::{Lookup, MinFilter, Wrap};
 use crate::model::scene::{Lightmap, Scene};
@@ -33,7 +47,7 @@ pub const LIGHTMAP: &str = "lightmap.png";
 /// The name of its linear, unscaled copy.
 const LINEAR_LIGHTMAP: &str = "lightmap.exr";
 
-/// Lumens a watt. Blender multiplies its lamps by this on export and leaves emission as it is, so
+/// The lumens in one watt of light. Blender multiplies its lamps by this on export and leaves emission as it is, so
 /// dividing candela and lux by it puts them on the scale of emissive strength again.
 pub const LUMENS_PER_WATT: f32 = 683.0;
 
@@ -57,53 +71,66 @@ pub struct Baked {
     /// The factor between the two.
     pub exposure: f32,
     /// Why the scene's own second UV set was not used, if it was not.
-    pub unwrapped: Option<&'static str>,
+    pub unwrapped: Option<UvFlaw>,
     /// How many bounces it took for the light to settle.
     pub bounces: usize,
 }
 
-/// Told the step at hand, and the share of all work that is done.
+/// A function that is told the phase at hand, and the share of all work that is done.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, f32) + Sync);
 
 /// Bakes `scene`, and gives its surfaces the lightmap. The result is the same on any number of threads.
-pub fn bake(scene: &mut Scene, library: &mut Library, options: &Options, progress: Progress) -> Result<Baked, String> {
-    let paints = world::paints(scene, library)?;
-    let glows = scene.objects.iter().any(|object| scene.surfaces[object.material].emission != Vec3::ZERO);
-    if !glows && options.sky == Vec3::ZERO && scene.lamps.iter().all(|lamp| lamp.intensity == Vec3::ZERO) {
-        return Err("it has no lamp and no glowing surface. Export it with its lights (in Blender: Include > Punctual Lights), or add --sky 1".into());
+pub fn bake(scene: &mut Scene, library: &mut Library, options: &Options, progress: Progress) -> Result<Baked, Fault> {
+    let paints = paint::load(scene, library)?;
+    if !has_lights(scene) && options.sky == Vec3::ZERO {
+        return Err(Fault::NoLights);
     }
     progress("unwrapping", 0.0);
-    world::face_the_light(scene, &paints);
+    facing::face_the_light(scene, &paints);
     let (set, unwrapped) = atlas::ensure(scene, options.size)?;
+
     progress("placing texels", 0.15);
-    let world = world::World::new(scene, &paints);
-    let texels = texels::Texels::new(&world, set, options.size);
+    let world = World::new(scene, &paints);
+    let texels = Texels::new(&world, set, options.size);
     let direct = direct::light(&world, &texels, &|done| progress("direct light", 0.2 + 0.3 * done));
-    let fans = bounce::Fans::shoot(&world, &texels, &|done| progress("bounce rays", 0.5 + 0.35 * done));
+    let fans = Fans::shoot(&world, &texels, &|done| progress("bounce rays", 0.5 + 0.35 * done));
     let (indirect, bounces) =
         fans.settle(&texels, &direct, options.sky.into(), &|done| progress("bounces", 0.85 + 0.1 * done));
+
     progress("finishing", 0.95);
     let light: Vec<Vec3A> = direct.iter().zip(&indirect).map(|(direct, indirect)| direct + indirect).collect();
-    let exposure = finish::exposure(&light, &fans.times_seen())
-        .ok_or("no light reaches any surface. Are its lamps shut in, or is it closed to the sky?")?;
-    let (linear, exposure) = (finish::image(scene, set, &texels, &light), options.exposure.unwrap_or(exposure));
-    let mut lookup = Lookup::named(LIGHTMAP);
-    // Mip levels would mix neighbouring charts, and a lightmap is seldom minified.
-    (lookup.coords.set, lookup.sampler.wrap, lookup.sampler.min) = (set, [Wrap::Edge; 3], MinFilter::Linear);
-    for surface in &mut scene.surfaces {
-        surface.lightmap =
-            (!surface.unlit).then(|| Lightmap { lookup: lookup.clone(), intensity: 1.0, slot: "MOZ_lightmap" });
-    }
-    Ok(Baked { picture: finish::picture(&linear, exposure), linear, exposure, unwrapped, bounces })
+    let suitable_exposure = exposure::choose(&light, &fans.times_seen()).ok_or(Fault::AllDark)?;
+    let exposure = options.exposure.unwrap_or(suitable_exposure);
+    let linear = seams::whole_lightmap(scene, &texels, &light);
+    attach_lightmap(scene, set);
+    Ok(Baked { picture: exposure::tone_map(&linear, exposure), linear, exposure, unwrapped, bounces })
 }
 
-/// Maps `work` over `0..count` on all cores, reporting the share that is done.
-fn each<T: Send>(count: usize, progress: &(dyn Fn(f32) + Sync), work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    use rayon::prelude::*;
-    let done = std::sync::atomic::AtomicUsize::new(0);
+fn has_lights(scene: &Scene) -> bool {
+    scene.lamps.iter().any(|lamp| lamp.intensity != Vec3::ZERO)
+        || scene.objects.iter().any(|object| world::glows(scene, object))
+}
+
+/// Makes each lit surface read the baked lightmap on UV set `set`.
+fn attach_lightmap(scene: &mut Scene, set: u8) {
+    let mut lookup = Lookup::named(LIGHTMAP);
+    lookup.coords.set = set;
+    lookup.sampler.wrap = [Wrap::Edge; 3];
+    // Mip levels would mix neighbouring charts, and a lightmap is seldom minified.
+    lookup.sampler.min = MinFilter::Linear;
+    let lightmap = Lightmap { lookup, intensity: 1.0, slot: "MOZ_lightmap" };
+    for surface in &mut scene.surfaces {
+        surface.lightmap = if surface.unlit { None } else { Some(lightmap.clone()) };
+    }
+}
+
+/// Maps `work` over `0..count` on all cores, and reports the share that is done.
+fn map_in_parallel<T: Send>(count: usize, progress: &(dyn Fn(f32) + Sync), work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    const REPORT_EVERY: usize = 1024;
+    let done = AtomicUsize::new(0);
     let counted = |index: usize| {
-        if index.is_multiple_of(1024) {
-            progress(done.fetch_add(1024, std::sync::atomic::Ordering::Relaxed) as f32 / count as f32);
+        if index.is_multiple_of(REPORT_EVERY) {
+            progress(done.fetch_add(REPORT_EVERY, Ordering::Relaxed) as f32 / count as f32);
         }
         work(index)
     };

@@ -1,8 +1,11 @@
+//! The baker against scenes whose light is known in closed form.
+
 use std::f32::consts::PI;
 
-use glam::{Mat4, Vec2, Vec3, Vec4, vec3};
+use glam::{Mat4, Vec3, Vec4, vec3};
 
 use super::*;
+use crate::model::scene::walk::closest_point;
 use crate::model::scene::{Lamp, Mesh, Surface};
 
 /// Adds the parallelogram that faces along `b x a`.
@@ -40,20 +43,12 @@ fn baked(scene: &mut Scene, size: u32, sky: f32) -> Baked {
 
 /// The lightmap at a point of the scene, through a bilinear filter.
 fn light_at(scene: &Scene, baked: &Baked, point: Vec3) -> f32 {
-    let is_on = |&first: &usize| {
-        crate::model::scene::walk::closest_point(scene.mesh.triangle(first), point).distance(point) < 1e-5
-    };
+    let is_on = |&first: &usize| closest_point(scene.mesh.triangle(first), point).distance(point) < 1e-5;
     let first = (0..scene.mesh.indices.len()).step_by(3).find(is_on).unwrap();
     let [a, b, c] = scene.mesh.triangle(first);
-    let weights = Vec3::from_array([(b, c), (c, a), (a, b)].map(|(p, q)| (p - point).cross(q - point).length()))
-        / (b - a).cross(c - a).length();
-    let uv: Vec2 = scene
-        .mesh
-        .corners(first)
-        .iter()
-        .zip(weights.to_array())
-        .map(|(&vertex, weight)| scene.mesh.uv(1, vertex) * weight)
-        .sum();
+    let area = |p: Vec3, q: Vec3, r: Vec3| (q - p).cross(r - p).length();
+    let [uv_a, uv_b, uv_c] = scene.mesh.corners(first).map(|vertex| scene.mesh.uv(1, vertex));
+    let uv = (uv_a * area(point, b, c) + uv_b * area(point, c, a) + uv_c * area(point, a, b)) / area(a, b, c);
     image::imageops::sample_bilinear(&baked.linear, uv.x, uv.y).unwrap()[0]
 }
 
@@ -74,7 +69,7 @@ fn a_point_lamp_over_a_plane_follows_the_inverse_square_and_the_cosine() {
 
 #[test]
 fn a_glowing_square_lights_by_its_form_factor_and_hides_as_much_of_the_sky() {
-    // Four times the factor from a point to the parallel unit square that has a corner one above it.
+    // This is four times the factor from a point to the parallel unit square that has a corner one above it.
     let factor = 4.0 / PI * 0.5_f32.sqrt() * 0.5_f32.sqrt().atan();
     for (glow, sky, expected) in [(5.0, 0.0, 5.0 * factor), (0.0, 2.0, 2.0 * (1.0 - factor))] {
         let mut scene = floor();
@@ -98,13 +93,17 @@ fn cube(albedo: f32, glow: f32, inward: bool) -> Scene {
 #[test]
 fn bounces_in_a_glowing_box_sum_to_the_geometric_series_with_no_dark_texel() {
     let baked = baked(&mut cube(0.8, 1.0, true), 64, 0.0);
-    baked.linear.pixels().for_each(|texel| assert_near(texel[0], 1.0 / (1.0 - 0.8), 0.03));
+    for texel in baked.linear.pixels() {
+        assert_near(texel[0], 1.0 / (1.0 - 0.8), 0.03);
+    }
 }
 
 #[test]
 fn a_room_modelled_as_a_plain_cube_is_lit_inside() {
     let mut scene = cube(0.0, 0.0, false);
-    scene.surfaces.iter_mut().for_each(|surface| surface.double_sided = true);
+    for surface in &mut scene.surfaces {
+        surface.double_sided = true;
+    }
     scene.lamps.push(lamp(Vec3::splat(0.5)));
     let baked = baked(&mut scene, 128, 0.0);
     assert_near(light_at(&scene, &baked, vec3(0.5, 0.0, 0.5)), 4.0 / PI, 0.02);
@@ -133,7 +132,7 @@ fn a_roof_shades_the_floor_from_a_sun_straight_above() {
 
 #[test]
 fn darkness_leaks_from_under_no_side_of_a_block() {
-    // Several sizes, so that the sides cross the texels at several places.
+    // At these sizes, the sides cross the texels at several places.
     for half in [0.5, 0.51, 0.52, 0.53] {
         let mut scene = floor();
         let sides = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z];
@@ -169,13 +168,16 @@ fn the_two_sides_of_a_cut_in_a_smooth_surface_agree() {
 #[test]
 fn a_usable_second_uv_set_is_kept_and_an_overlapping_one_is_not() {
     for (copies, is_kept) in [(1, true), (2, false)] {
-        let (source, mut scene) = (floor(), Scene { surfaces: vec![Surface::default()], ..Scene::default() });
-        let mesh = Mesh { uv_sets: vec![source.mesh.uv_sets[0].clone(); 2], ..source.mesh };
-        (0..copies).for_each(|copy| {
-            scene.add(&"floor".into(), &mesh, Mat4::from_translation(Vec3::X * 5.0 * copy as f32), 0).unwrap()
-        });
+        let mut mesh = floor().mesh;
+        mesh.uv_sets = vec![mesh.uv_sets[0].clone(); 2];
+        let mut scene = Scene { surfaces: vec![Surface::default()], ..Scene::default() };
+        for copy in 0..copies {
+            scene.add(&"floor".into(), &mesh, Mat4::from_translation(Vec3::X * 5.0 * copy as f32), 0).unwrap();
+        }
         let before = scene.mesh.clone();
-        assert_eq!((baked(&mut scene, 64, 1.0).unwrapped.is_none(), scene.mesh == before), (is_kept, is_kept));
+        let flaw = baked(&mut scene, 64, 1.0).unwrapped;
+        assert_eq!(flaw, if is_kept { None } else { Some(UvFlaw::Overlapping) });
+        assert_eq!(scene.mesh == before, is_kept);
     }
 }
 
@@ -184,11 +186,9 @@ fn the_result_is_the_same_on_any_number_of_threads() {
     let on = |threads| {
         let mut scene = cube(0.6, 0.0, true);
         add(&mut scene, vec3(0.3, 0.7, 0.3), Vec3::Z * 0.3, Vec3::X * 0.3, 0.5, 9.0);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| (baked(&mut scene, 64, 0.0).linear, scene.mesh))
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let lightmap = pool.install(|| baked(&mut scene, 64, 0.0).linear);
+        (lightmap, scene.mesh)
     };
     assert!(on(1) == on(5));
 }
