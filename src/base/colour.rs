@@ -12,6 +12,12 @@ pub fn to_bytes(colour: Vec4) -> [u8; 4] {
     (colour * 255.0).round().to_array().map(|value| value as u8)
 }
 
+/// The colour with each channel clamped to 0..1.
+#[inline]
+pub fn saturate(colour: Vec4) -> Vec4 {
+    colour.clamp(Vec4::ZERO, Vec4::ONE)
+}
+
 /// The largest difference in any channel.
 pub fn difference<const N: usize>(a: [u8; N], b: [u8; N]) -> u8 {
     a.into_iter().zip(b).map(|(a, b)| a.abs_diff(b)).max().unwrap_or(0)

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Lines of GLSL or C.
+/// A listing holds lines of GLSL or C.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
     /// Each line with its texture unit.
@@ -14,18 +14,25 @@ pub struct Listing {
 impl Listing {
     /// Adds one or more lines.
     pub fn push(&mut self, text: impl AsRef<str>) {
-        self.lines.extend(text.as_ref().split('\n').map(|line| (self.unit, line.to_owned())));
+        for line in text.as_ref().split('\n') {
+            self.lines.push((self.unit, line.to_owned()));
+        }
     }
 
     /// Adds the lines of `other`, indented by `depth` levels.
     pub fn append(&mut self, other: Self, depth: usize) {
-        let indented = |line: String| if line.is_empty() { line } else { "    ".repeat(depth) + &line };
-        self.lines.extend(other.lines.into_iter().map(|(unit, line)| (unit, indented(line))));
+        for (unit, line) in other.lines {
+            let indented = if line.is_empty() { line } else { "    ".repeat(depth) + &line };
+            self.lines.push((unit, indented));
+        }
     }
 }
 
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.lines.iter().try_for_each(|(_, line)| writeln!(f, "{line}"))
+        for (_, line) in &self.lines {
+            writeln!(f, "{line}")?;
+        }
+        Ok(())
     }
 }

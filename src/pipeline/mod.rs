@@ -1,5 +1,5 @@
-//! From a material to the steps that fit a driver's units, and from a step to its GL calls, its GLSL or the colour
-//! of one fragment. Nothing here needs a context.
+//! `plan` turns a material into steps that fit a driver's units. From a step, `texenv` makes GL calls, `glsl` makes
+//! shaders, and `eval` computes the colour of one fragment. Nothing here needs a context.
 
 pub mod eval;
 pub mod glsl;

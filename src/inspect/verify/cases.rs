@@ -1,4 +1,6 @@
 //! The passes that `verify` tries: every mode on every format, every combiner, and random cascades.
+//!
+//! A seed stands for its cases in reports of failures, so the order of the random draws should stay as it is.
 
 use fastrand::Rng;
 use glam::Vec4;
@@ -6,14 +8,15 @@ use glam::Vec4;
 use crate::base::names::Choice;
 use crate::model::material::{
     AlphaTest, Arg, BlendChannel, Combine, Combiner, Compare, Env, Equation, Factor, Fog, FogMode, Format, Function,
-    Lighting, Lookup, MagFilter, MinFilter, Mode, Operand, Pass, Register, Scale, Source, Stage,
+    Lighting, Lookup, MagFilter, MinFilter, Mode, Operand, Pass, Register, Scale, Source, Stage, Track,
 };
 
 /// How many textures of random texels there are to choose from.
 pub const TEXTURES: usize = 8;
 
-/// A pass, and the row of the table that it counts towards.
+/// A case is a pass to try.
 pub struct Case {
+    /// The row of the report that it counts towards.
     pub group: &'static str,
     pub pass: Pass,
 }
@@ -25,8 +28,9 @@ pub fn texture_name(index: usize) -> String {
 /// A stage that samples texture `index` with no filtering.
 pub fn stage(index: usize, format: Format, env: Env) -> Stage {
     let mut lookup = Lookup::named(texture_name(index % TEXTURES));
-    (lookup.texture.format, lookup.sampler.min, lookup.sampler.mag) =
-        (Some(format), MinFilter::Nearest, MagFilter::Nearest);
+    lookup.texture.format = Some(format);
+    lookup.sampler.min = MinFilter::Nearest;
+    lookup.sampler.mag = MagFilter::Nearest;
     Stage::new(lookup, env)
 }
 
@@ -34,134 +38,151 @@ fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
 }
 
-fn colour(rng: &mut Rng) -> Vec4 {
-    Vec4::from_array([(); 4].map(|()| f32::from(rng.u8(..=100)) / 100.0))
+/// A random colour in whole hundredths, which a script can spell exactly.
+fn random_colour(rng: &mut Rng) -> Vec4 {
+    let mut channel = || f32::from(rng.u8(..=100)) / 100.0;
+    Vec4::new(channel(), channel(), channel(), channel())
 }
 
 /// Each classic mode on each format that GL defines it for, and each function with each operand and scale.
 pub fn sweep(rng: &mut Rng) -> Vec<Case> {
-    let mut tried = Vec::new();
-    for (&mode, &format) in Mode::ALL.iter().flat_map(|mode| Format::ALL.iter().map(move |format| (mode, format))) {
-        tried.push((mode.gl().text, stage(1, format, mode.into())));
-    }
-    for (&function, turn) in Function::ALL.iter().flat_map(|function| (0..6).map(move |turn| (function, turn))) {
-        let sources =
-            [Source::Texture, Source::Previous, Source::Constant, Source::Unit(0), Source::Primary, Source::Texture];
-        let half = |function, operands: &[Operand], shift: usize| Combine {
-            function,
-            slots: [0, 1, 2].map(|slot| Arg {
-                source: sources[(turn + slot + shift) % 6],
-                operand: operands[(turn + slot) % operands.len()],
-            }),
-            scale: Scale::ALL[(turn / 2 + shift) % 3],
-        };
-        let for_alpha = if Function::FOR_ALPHA.contains(&function) { function } else { Function::Modulate };
-        let combiner = Combiner { rgb: half(function, Operand::ALL, 0), alpha: half(for_alpha, Operand::FOR_ALPHA, 1) };
-        tried.push(("GL_COMBINE", stage(1, Format::ALL[turn], combiner.into())));
-    }
-    let case = |(group, mut tried): (_, Stage)| {
-        tried.env.constant = colour(rng);
-        Case {
-            group,
-            pass: Pass {
-                colour: Some(colour(rng)),
-                ..Pass::of([stage(0, Format::Rgba, Mode::Modulate.into()), tried])
-            },
+    let mut cases = Vec::new();
+    for &mode in Mode::ALL {
+        for &format in Format::ALL {
+            let tried = stage(1, format, mode.into());
+            if tried.is_defined() {
+                cases.push(as_second_stage(rng, mode.gl().text, tried));
+            }
         }
-    };
-    tried.into_iter().filter(|(_, stage)| stage.is_defined()).map(case).collect()
+    }
+    for &function in Function::ALL {
+        for (turn, &format) in Format::ALL.iter().enumerate() {
+            let tried = stage(1, format, rotated_combiner(function, turn).into());
+            cases.push(as_second_stage(rng, "GL_COMBINE", tried));
+        }
+    }
+    cases
 }
 
-/// A random pass. The four kinds take turns, by `index`.
+/// A case in which `tried` follows a first stage, so that its previous colour differs from pixel to pixel.
+fn as_second_stage(rng: &mut Rng, group: &'static str, mut tried: Stage) -> Case {
+    tried.env.constant = random_colour(rng);
+    let mut pass = Pass::of([stage(0, Format::Rgba, Mode::Modulate.into()), tried]);
+    pass.colour = Some(random_colour(rng));
+    Case { group, pass }
+}
+
+/// A combiner of `function`. Over six turns, each of its arguments gets every source and every operand.
+fn rotated_combiner(function: Function, turn: usize) -> Combiner {
+    const SOURCES: [Source; 6] =
+        [Source::Texture, Source::Previous, Source::Constant, Source::Unit(0), Source::Primary, Source::Texture];
+    // The `shift` keeps the alpha half from mirroring the colour half.
+    let half = |function, operands: &[Operand], shift: usize| Combine {
+        function,
+        slots: [0, 1, 2].map(|slot| Arg {
+            source: SOURCES[(turn + slot + shift) % SOURCES.len()],
+            operand: operands[(turn + slot) % operands.len()],
+        }),
+        scale: Scale::ALL[(turn / 2 + shift) % Scale::ALL.len()],
+    };
+    let for_alpha = if Function::FOR_ALPHA.contains(&function) { function } else { Function::Modulate };
+    Combiner { rgb: half(function, Operand::ALL, 0), alpha: half(for_alpha, Operand::FOR_ALPHA, 1) }
+}
+
+/// A random pass. The four groups take turns, by `index`.
 pub fn random(rng: &mut Rng, index: usize) -> Case {
     let count = rng.usize(2..=6);
-    let plain = [Source::Texture, Source::Previous, Source::Constant, Source::Primary];
-    let (group, sources) = match index % 4 {
-        0 => ("random cascades", plain.to_vec()),
-        1 => ("with the crossbar", plain.into_iter().chain((0..count as u8).map(Source::Unit)).collect()),
-        2 => ("with two results", [&plain[..], &[Source::Spare; 2]].concat()),
-        _ => ("with light, fog, tests, blending", plain.to_vec()),
+    let mut sources = vec![Source::Texture, Source::Previous, Source::Constant, Source::Primary];
+    let group = match index % 4 {
+        0 => "random cascades",
+        1 => {
+            sources.extend((0..count as u8).map(Source::Unit));
+            "with the crossbar"
+        }
+        2 => {
+            sources.extend([Source::Spare; 2]);
+            "with two results"
+        }
+        _ => "with light, fog, tests, blending",
     };
-    let mut pass = Pass {
-        colour: Some(colour(rng)),
-        ..Pass::of((0..count).map(|unit| random_stage(rng, unit, &sources)).collect::<Vec<_>>())
-    };
+    let mut pass = Pass { colour: Some(random_colour(rng)), ..Pass::default() };
+    for unit in 0..count {
+        pass.stages.push(random_stage(rng, unit, &sources));
+    }
     if index % 4 == 3 {
-        surround(rng, &mut pass);
+        randomise_state(rng, &mut pass);
     }
     Case { group, pass }
 }
 
 fn random_stage(rng: &mut Rng, unit: usize, sources: &[Source]) -> Stage {
-    let half = |rng: &mut Rng, functions: &[Function], operands: &[Operand]| {
-        // Most stages read their texel and the result so far, as real ones do; others would hide what came before.
-        let mut usual = [Source::Texture, Source::Previous, pick(rng, sources)];
-        rng.shuffle(&mut usual[..2]);
-        let arg = |source| Arg {
-            source: if rng.u8(..3) == 0 { pick(rng, sources) } else { source },
-            operand: if rng.bool() { operands[0] } else { pick(rng, operands) },
-        };
-        let slots = usual.map(arg);
-        Combine {
-            function: pick(rng, functions),
-            slots,
-            scale: if rng.u8(..4) == 0 { pick(rng, &Scale::ALL) } else { Scale::One },
-        }
-    };
     let mut env: Env = if rng.u8(..5) < 2 {
         pick(rng, Mode::ALL).into()
     } else {
-        Combiner {
-            rgb: half(rng, Function::ALL, Operand::ALL),
-            alpha: half(rng, Function::FOR_ALPHA, Operand::FOR_ALPHA),
-        }
-        .into()
+        let rgb = random_half(rng, sources, Function::ALL, Operand::ALL);
+        let alpha = random_half(rng, sources, Function::FOR_ALPHA, Operand::FOR_ALPHA);
+        Combiner { rgb, alpha }.into()
     };
-    env.constant = colour(rng);
+    env.constant = random_colour(rng);
     if sources.contains(&Source::Spare) && rng.u8(..3) == 0 {
         env.output = Register::Spare;
     }
-    Some(stage(unit, pick(rng, Format::ALL), env))
-        .filter(Stage::is_defined)
-        .unwrap_or_else(|| stage(unit, Format::Rgba, env))
+    let drawn = stage(unit, pick(rng, Format::ALL), env);
+    if drawn.is_defined() { drawn } else { stage(unit, Format::Rgba, env) }
+}
+
+fn random_half(rng: &mut Rng, sources: &[Source], functions: &[Function], operands: &[Operand]) -> Combine {
+    // Most stages read their texel and the result so far, as real ones do. Others would hide the stages before them.
+    let mut usual = [Source::Texture, Source::Previous, pick(rng, sources)];
+    rng.shuffle(&mut usual[..2]);
+    let slots = usual.map(|source| Arg {
+        source: if rng.u8(..3) == 0 { pick(rng, sources) } else { source },
+        operand: if rng.bool() { operands[0] } else { pick(rng, operands) },
+    });
+    let function = pick(rng, functions);
+    let scale = if rng.u8(..4) == 0 { pick(rng, &Scale::ALL) } else { Scale::One };
+    Combine { function, slots, scale }
 }
 
 /// Sets some of the state around the stages.
-fn surround(rng: &mut Rng, pass: &mut Pass) {
+fn randomise_state(rng: &mut Rng, pass: &mut Pass) {
     if rng.bool() {
-        let [ambient, specular, emission] = [1.0, 1.0, 0.3].map(|most| colour(rng).truncate() * most);
-        let track = rng.bool().then(|| pick(rng, Choice::ALL));
-        pass.lighting = Some(Lighting {
-            ambient,
-            diffuse: colour(rng),
-            specular,
-            emission,
-            shininess: f32::from(rng.u8(..20)),
-            track,
-        });
+        pass.lighting = Some(random_lighting(rng));
     }
     if rng.bool() {
-        pass.fog = Some(Fog {
-            mode: pick(rng, FogMode::ALL),
-            colour: colour(rng).truncate(),
-            density: 0.3,
-            start: 1.0,
-            end: 4.0,
-        });
+        let mode = pick(rng, FogMode::ALL);
+        pass.fog = Some(Fog { mode, colour: random_colour(rng).truncate(), density: 0.3, start: 1.0, end: 4.0 });
     }
     if rng.bool() {
-        pass.alpha_test = Some(AlphaTest { compare: pick(rng, &Compare::ALL[1..7]), reference: rng.u8(20..200) });
+        // This leaves out GL_NEVER and GL_ALWAYS.
+        let compare = pick(rng, &Compare::ALL[1..7]);
+        pass.alpha_test = Some(AlphaTest { compare, reference: rng.u8(20..200) });
     }
     if rng.bool() {
-        let mut channel = || BlendChannel {
-            src: pick(rng, Factor::ALL),
-            dst: pick(rng, Factor::FOR_DESTINATION),
-            equation: pick(rng, Equation::ALL),
-        };
-        (pass.raster.blend.rgb, pass.raster.blend.alpha) = (channel(), channel());
-        (pass.raster.blend.constant, pass.raster.depth.write) = (colour(rng), rng.bool());
+        pass.raster.blend.rgb = random_blend(rng);
+        pass.raster.blend.alpha = random_blend(rng);
+        pass.raster.blend.constant = random_colour(rng);
+        pass.raster.depth.write = rng.bool();
     }
     if rng.u8(..6) == 0 {
-        pass.raster.colour_mask = [(); 4].map(|()| rng.bool());
+        pass.raster.colour_mask = [rng.bool(), rng.bool(), rng.bool(), rng.bool()];
+    }
+}
+
+fn random_lighting(rng: &mut Rng) -> Lighting {
+    let ambient = random_colour(rng).truncate();
+    let specular = random_colour(rng).truncate();
+    let emission = random_colour(rng).truncate() * 0.3;
+    let track = if rng.bool() { Some(pick(rng, Track::ALL)) } else { None };
+    let diffuse = random_colour(rng);
+    let shininess = f32::from(rng.u8(..20));
+    Lighting { ambient, diffuse, specular, emission, shininess, track }
+}
+
+fn random_blend(rng: &mut Rng) -> BlendChannel {
+    BlendChannel {
+        src: pick(rng, Factor::ALL),
+        dst: pick(rng, Factor::FOR_DESTINATION),
+        equation: pick(rng, Equation::ALL),
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::{Compare, Coords};
-use crate::base::names::choice;
+use crate::base::driver::Dialect;
+use crate::base::names::{Choice, choice};
 
 choice! {
     /// The shape of a texture.
@@ -27,6 +28,14 @@ impl Kind {
             Self::D2 | Self::Array | Self::Cube => 2,
             Self::D3 => 3,
         }
+    }
+}
+
+// This stands beside `Kind`, because `base`, where `Dialect` lives, knows nothing of textures.
+impl Dialect {
+    /// The shape in which a texture is stored. GLES has no 1D textures, and gets one row of a 2D one.
+    pub fn stores(self, kind: Kind) -> Kind {
+        if self.is_es && kind == Kind::D1 { Kind::D2 } else { kind }
     }
 }
 

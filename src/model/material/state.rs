@@ -242,6 +242,13 @@ pub struct Depth {
     pub slope_bias: f32,
 }
 
+impl Depth {
+    /// The test that passes exactly the fragments which an earlier drawing with this one left in the depth buffer.
+    pub(crate) fn revisiting(self) -> Self {
+        Self { compare: Compare::Equal, write: false, ..self }
+    }
+}
+
 choice! {
     /// The faces that are not drawn. Front faces wind anticlockwise.
     Cull {

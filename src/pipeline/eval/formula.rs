@@ -1,4 +1,4 @@
-//! A combiner's arithmetic as text for people.
+//! Writes a combiner's arithmetic as text for people.
 
 use crate::model::material::{Arg, Combine, Function, Scale, Source};
 
@@ -19,7 +19,7 @@ fn arg_name(arg: Arg) -> String {
     if arg.operand.is_inverted() { format!("(1 − {name})") } else { name }
 }
 
-/// The formula with `args` written in for its arguments.
+/// The formula with these three texts written in for its arguments.
 pub fn filled(combine: &Combine, [a, b, t]: [String; 3]) -> String {
     let body = match combine.function {
         Function::Replace => a,

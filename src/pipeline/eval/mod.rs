@@ -6,8 +6,10 @@ pub mod vertex;
 
 use glam::{Vec3, Vec4};
 
+use crate::base::colour::saturate;
 use crate::model::material::{
-    AlphaTest, Arg, BlendChannel, Equation, Factor, Fog, FogMode, Function, Operand, Pass, Raster, Register, Source,
+    AlphaTest, Arg, BlendChannel, Combiner, Equation, Factor, Fog, FogMode, Function, Operand, Pass, Raster, Register,
+    Source,
 };
 
 /// What the rasteriser and the samplers deliver for one fragment.
@@ -23,7 +25,7 @@ pub struct Fragment {
     pub texels: Vec<Vec4>,
 }
 
-/// One stage's part in a fragment.
+/// A trace records what one stage read and computed for a fragment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StageTrace {
     /// The colour combiner's arguments in xyz and the alpha combiner's in w, after their operands.
@@ -34,10 +36,10 @@ pub struct StageTrace {
     pub result: Vec4,
 }
 
-/// A fragment's way through a pass.
+/// This records a fragment's way through a pass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shaded {
-    /// One for each stage.
+    /// The trace of each stage.
     pub steps: Vec<StageTrace>,
     /// The colour after the last stage.
     pub textured: Vec4,
@@ -49,10 +51,11 @@ pub struct Shaded {
 
 /// Runs a fragment through the stages, the specular sum, fog and the alpha test.
 pub fn shade(pass: &Pass, fragment: &Fragment) -> Shaded {
-    let (mut previous, mut spare) = (fragment.primary, fragment.primary);
-    let mut steps = Vec::with_capacity(pass.stages.len());
+    let texel = |unit: usize| fragment.texels.get(unit).copied().unwrap_or(Vec4::ONE);
+    let mut previous = fragment.primary;
+    let mut spare = fragment.primary;
+    let mut traces = Vec::with_capacity(pass.stages.len());
     for (index, stage) in pass.stages.iter().enumerate() {
-        let texel = |unit: usize| fragment.texels.get(unit).copied().unwrap_or(Vec4::ONE);
         let read = |arg: Arg| {
             let value = match arg.source {
                 Source::Texture => texel(index),
@@ -64,35 +67,38 @@ pub fn shade(pass: &Pass, fragment: &Fragment) -> Shaded {
             };
             operand(arg.operand, value)
         };
-        let combiner = stage.combiner();
-        let (rgb_args, alpha_args) = (combiner.rgb.slots.map(read), combiner.alpha.slots.map(read));
-        let rgb = combine(combiner.rgb.function, rgb_args);
-        let alpha = if combiner.uses_alpha() { combine(combiner.alpha.function, alpha_args) } else { rgb };
-        let unclamped = (rgb * combiner.rgb.scale.factor()).with_w(alpha.w * combiner.alpha.scale.factor());
-        // Every stage clamps: brightness lost here cannot return in a later stage.
-        let result = saturate(unclamped);
+        let trace = run_stage(&stage.combiner(), read);
         match stage.env.output {
-            Register::Previous => previous = result,
-            Register::Spare => spare = result,
+            Register::Previous => previous = trace.result,
+            Register::Spare => spare = trace.result,
         }
-        steps.push(StageTrace {
-            args: std::array::from_fn(|n| rgb_args[n].with_w(alpha_args[n].w)),
-            unclamped,
-            result,
-        });
+        traces.push(trace);
     }
     let mut colour = saturate(previous + fragment.specular.extend(0.0));
     if let Some(fog) = &pass.fog {
-        colour = saturate(fog.colour.extend(0.0)).lerp(colour, fog_factor(fog, fragment.distance)).with_w(colour.w);
+        let fogged = saturate(fog.colour.extend(0.0)).lerp(colour, fog_factor(fog, fragment.distance));
+        colour = fogged.with_w(colour.w);
     }
     let survives = pass.alpha_test.is_none_or(|test| passes_alpha_test(test, colour.w));
-    Shaded { steps, textured: previous, colour, survives }
+    Shaded { steps: traces, textured: previous, colour, survives }
 }
 
-fn saturate(colour: Vec4) -> Vec4 {
-    colour.clamp(Vec4::ZERO, Vec4::ONE)
+/// Computes one stage. `read` gives the value of an argument.
+fn run_stage(combiner: &Combiner, read: impl Fn(Arg) -> Vec4) -> StageTrace {
+    let rgb_args = combiner.rgb.slots.map(&read);
+    let alpha_args = combiner.alpha.slots.map(&read);
+    let rgb = combine(combiner.rgb.function, rgb_args);
+    let alpha = if combiner.uses_alpha() { combine(combiner.alpha.function, alpha_args).w } else { rgb.w };
+    let unclamped = (rgb * combiner.rgb.scale.factor()).with_w(alpha * combiner.alpha.scale.factor());
+    StageTrace {
+        args: [0, 1, 2].map(|slot| rgb_args[slot].with_w(alpha_args[slot].w)),
+        unclamped,
+        // Every stage clamps: brightness lost here cannot return in a later stage.
+        result: saturate(unclamped),
+    }
 }
 
+/// The part of a source's `value` that an argument takes.
 fn operand(operand: Operand, value: Vec4) -> Vec4 {
     match operand {
         Operand::Colour => value,
@@ -102,7 +108,7 @@ fn operand(operand: Operand, value: Vec4) -> Vec4 {
     }
 }
 
-/// Table 3.24.
+/// The combiner functions of table 3.24 in the OpenGL 2.1 specification.
 fn combine(function: Function, [a, b, t]: [Vec4; 3]) -> Vec4 {
     match function {
         Function::Replace => a,
@@ -125,7 +131,7 @@ pub fn fog_factor(fog: &Fog, distance: f32) -> f32 {
     factor.clamp(0.0, 1.0)
 }
 
-/// Section 4.1.4, at the 8 bits of the framebuffer.
+/// Whether `alpha` passes `test`, which compares at the 8 bits of the framebuffer: section 4.1.4.
 pub fn passes_alpha_test(test: AlphaTest, alpha: f32) -> bool {
     test.compare.holds((alpha * 255.0).round(), test.reference.into())
 }
@@ -150,13 +156,13 @@ pub fn blend(raster: &Raster, src: Vec4, dst: Vec4) -> Vec4 {
         Factor::OneMinusConstantAlpha => Vec4::splat(1.0 - constant.w),
         Factor::SrcAlphaSaturate => Vec3::splat(src.w.min(1.0 - dst.w)).extend(1.0),
     };
-    let join = |channel: BlendChannel| match channel.equation {
+    let apply = |channel: BlendChannel| match channel.equation {
         Equation::Add => src * weight(channel.src) + dst * weight(channel.dst),
         Equation::Subtract => src * weight(channel.src) - dst * weight(channel.dst),
         Equation::ReverseSubtract => dst * weight(channel.dst) - src * weight(channel.src),
         Equation::Min => src.min(dst),
         Equation::Max => src.max(dst),
     };
-    let blended = saturate(join(raster.blend.rgb).with_w(join(raster.blend.alpha).w));
+    let blended = saturate(apply(raster.blend.rgb).with_w(apply(raster.blend.alpha).w));
     Vec4::select(raster.colour_mask.into(), blended, dst)
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::base::colour::saturate;
 use crate::model::material::{Coords, Pass, TexGen, Track};
 use crate::model::scene::View;
 
@@ -15,36 +16,43 @@ pub struct Vertex {
 }
 
 impl Vertex {
-    fn in_eye_space(&self, view: &View) -> (Vec3, Vec3) {
-        (view.to_eye.transform_point3(self.position), view.to_eye.transform_vector3(self.normal).normalize_or_zero())
+    fn eye_position(&self, view: &View) -> Vec3 {
+        view.to_eye.transform_point3(self.position)
     }
 
-    /// The primary and the specular colour: section 2.14.1.
+    fn eye_normal(&self, view: &View) -> Vec3 {
+        view.to_eye.transform_vector3(self.normal).normalize_or_zero()
+    }
+
+    /// The primary and the specular colour, by the Blinn-Phong model of section 2.14.1.
     pub fn colours(&self, pass: &Pass, view: &View) -> (Vec4, Vec3) {
         let colour = pass.colour.unwrap_or(self.colour);
-        let Some(lit) = &pass.lighting else { return (colour.clamp(Vec4::ZERO, Vec4::ONE), Vec3::ZERO) };
-        let tracked = |part, own: Vec3| if lit.tracks(part) { colour.truncate() } else { own };
-        let diffuse = if lit.tracks(Track::Diffuse) { colour } else { lit.diffuse };
-        let (position, normal) = self.in_eye_space(view);
-        let mut primary =
-            tracked(Track::Emission, lit.emission) + tracked(Track::Ambient, lit.ambient) * view.lights.ambient;
-        let mut specular = Vec3::ZERO;
+        let Some(lighting) = &pass.lighting else { return (saturate(colour), Vec3::ZERO) };
+        let tracked_or = |part, own: Vec3| if lighting.tracks(part) { colour.truncate() } else { own };
+        let emission = tracked_or(Track::Emission, lighting.emission);
+        let ambient = tracked_or(Track::Ambient, lighting.ambient);
+        let specular = tracked_or(Track::Specular, lighting.specular);
+        let diffuse = if lighting.tracks(Track::Diffuse) { colour } else { lighting.diffuse };
+
+        let normal = self.eye_normal(view);
+        let towards_eye = -self.eye_position(view).normalize_or_zero();
+        let mut primary = emission + ambient * view.lights.ambient;
+        let mut highlight = Vec3::ZERO;
         for light in view.lights.in_eye_space(view.to_eye) {
             let facing = normal.dot(light.towards);
             if facing > 0.0 {
-                let halfway = (light.towards - position.normalize_or_zero()).normalize_or_zero();
+                let halfway = (light.towards + towards_eye).normalize_or_zero();
                 primary += facing * diffuse.truncate() * light.colour;
-                specular += normal.dot(halfway).max(0.0).powf(lit.shininess)
-                    * tracked(Track::Specular, lit.specular)
-                    * light.colour;
+                highlight += normal.dot(halfway).max(0.0).powf(lighting.shininess) * specular * light.colour;
             }
         }
-        (primary.extend(diffuse.w).clamp(Vec4::ZERO, Vec4::ONE), specular.clamp(Vec3::ZERO, Vec3::ONE))
+        (saturate(primary.extend(diffuse.w)), highlight.clamp(Vec3::ZERO, Vec3::ONE))
     }
 
-    /// `(s, t, r, q)` after texgen and the texture matrix, for a vertex whose UV set holds `uv`.
+    /// `(s, t, r, q)` after texgen and the texture matrix, for a vertex whose UV set holds `uv`: section 2.11.4.
     pub fn coordinates(&self, coords: &Coords, uv: Vec2, view: &View) -> Vec4 {
-        let (position, normal) = self.in_eye_space(view);
+        let position = self.eye_position(view);
+        let normal = self.eye_normal(view);
         let reflected = position.normalize_or_zero().reflect(normal);
         let sphere = reflected / (2.0 * (reflected + Vec3::Z).length()) + 0.5;
         let mut strq = Vec4::new(uv.x, uv.y, 0.0, 1.0);

@@ -1,11 +1,17 @@
 //! The uniforms of generated shaders: their names, and where their values come from.
 
+use std::fmt;
+
 use glam::{Mat4, Vec3, Vec4};
 
+use crate::base::colour::saturate;
 use crate::model::material::{Pass, TexGen};
 use crate::model::scene::View;
 
-/// A uniform. The numbers are texture units, apart from those of lights and axes.
+/// The initial value of `GL_TEXTURE_MAX_LEVEL`.
+const INITIAL_MAX_LEVEL: u32 = 1000;
+
+/// A uniform of a generated shader. Its number is a texture unit, unless it numbers a light or an axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Uniform {
@@ -44,17 +50,22 @@ pub enum Value {
     Mat4(Mat4),
 }
 
-impl std::fmt::Display for Value {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let list =
-            |values: &[f32]| values.iter().map(|value| format!("{:?}", value + 0.0)).collect::<Vec<_>>().join(", ");
+/// The value as GLSL spells it.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Float(value) => write!(f, "{value:?}"),
-            Self::Vec3(value) => write!(f, "vec3({})", list(value.as_ref())),
-            Self::Vec4(value) => write!(f, "vec4({})", list(value.as_ref())),
-            Self::Mat4(value) => write!(f, "mat4({})", list(value.as_ref())),
+            Self::Vec3(value) => write!(f, "vec3({})", float_list(value.as_ref())),
+            Self::Vec4(value) => write!(f, "vec4({})", float_list(value.as_ref())),
+            Self::Mat4(value) => write!(f, "mat4({})", float_list(value.as_ref())),
         }
     }
+}
+
+fn float_list(values: &[f32]) -> String {
+    // Adding 0 turns -0 into 0.
+    let texts: Vec<_> = values.iter().map(|value| format!("{:?}", value + 0.0)).collect();
+    texts.join(", ")
 }
 
 impl Uniform {
@@ -89,9 +100,8 @@ impl Uniform {
 
     /// Its value for the step that it was written for.
     pub fn value(self, pass: &Pass, view: &View) -> Value {
-        let lit = pass.lighting.unwrap_or_default();
+        let lighting = pass.lighting.unwrap_or_default();
         let lookup = |unit: usize| pass.stages[unit].lookup().expect("only a unit with a texture has this uniform");
-        let unit_range = |colour: Vec4| colour.clamp(Vec4::ZERO, Vec4::ONE);
         match self {
             Self::ToClip => Value::Mat4(view.to_clip()),
             Self::ToEye => Value::Mat4(view.to_eye),
@@ -99,25 +109,26 @@ impl Uniform {
             Self::Values(unit) => {
                 Value::Vec4(lookup(unit).routine.as_ref().map_or(Vec4::ZERO, |routine| routine.values))
             }
+            // Lighting takes the colour unclamped, and clamps its own result.
             Self::Colour if pass.lighting.is_some() => Value::Vec4(pass.colour.unwrap_or(Vec4::ONE)),
-            Self::Colour => Value::Vec4(unit_range(pass.colour.unwrap_or(Vec4::ONE))),
+            Self::Colour => Value::Vec4(saturate(pass.colour.unwrap_or(Vec4::ONE))),
             Self::SceneAmbient => Value::Vec3(view.lights.ambient),
             Self::LightDirection(light) => Value::Vec3(view.lights.in_eye_space(view.to_eye)[light].towards),
             Self::LightColour(light) => Value::Vec3(view.lights.lights[light].colour),
-            Self::Ambient => Value::Vec3(lit.ambient),
-            Self::Diffuse => Value::Vec4(lit.diffuse),
-            Self::Specular => Value::Vec3(lit.specular),
-            Self::Emission => Value::Vec3(lit.emission),
-            Self::Shininess => Value::Float(lit.shininess),
+            Self::Ambient => Value::Vec3(lighting.ambient),
+            Self::Diffuse => Value::Vec4(lighting.diffuse),
+            Self::Specular => Value::Vec3(lighting.specular),
+            Self::Emission => Value::Vec3(lighting.emission),
+            Self::Shininess => Value::Float(lighting.shininess),
             Self::PointSize => Value::Float(pass.raster.point_size),
             Self::Matrix(unit) => Value::Mat4(lookup(unit).coords.matrix(view.time, view.to_eye)),
             Self::Plane { unit, axis } => {
                 Value::Vec4(lookup(unit).coords.texgen()[axis].and_then(TexGen::plane).unwrap_or_default())
             }
-            Self::Constant(unit) => Value::Vec4(unit_range(pass.stages[unit].env.constant)),
+            Self::Constant(unit) => Value::Vec4(saturate(pass.stages[unit].env.constant)),
             Self::Bias(unit) => Value::Float(lookup(unit).sampler.lod_bias),
-            Self::Border(unit) => Value::Vec4(lookup(unit).format().read(unit_range(lookup(unit).sampler.border))),
-            Self::LastLevel(unit) => Value::Float(lookup(unit).texture.mip_levels.unwrap_or(1000) as f32),
+            Self::Border(unit) => Value::Vec4(lookup(unit).format().read(saturate(lookup(unit).sampler.border))),
+            Self::LastLevel(unit) => Value::Float(lookup(unit).texture.mip_levels.unwrap_or(INITIAL_MAX_LEVEL) as f32),
             Self::FogColour => Value::Vec3(pass.fog.map_or(Vec3::ZERO, |fog| fog.colour.clamp(Vec3::ZERO, Vec3::ONE))),
             Self::FogRange => {
                 Value::Vec3(pass.fog.map_or(Vec3::ZERO, |fog| Vec3::new(fog.density, fog.start, fog.end)))

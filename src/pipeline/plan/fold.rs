@@ -1,7 +1,7 @@
-//! The reverse of splitting: a later pass that only blends its textures over the first becomes
+//! Folding is the reverse of splitting: a later pass that only blends its textures over the first becomes
 //! stages of the first, so that the triangles are drawn once.
 
-use glam::Vec4;
+use glam::Vec3;
 
 use crate::model::material::{
     Arg, Blend, BlendChannel, Combine, Combiner, Compare, Function, Material, Pass, PolygonMode, Raster, Register,
@@ -19,20 +19,31 @@ const FOLDED_BLENDS: [BlendChannel; 7] = [
     BlendChannel::OVER,
 ];
 
-/// `material` with as many passes as can be folded into its first, if there is one such. Its stages
-/// keep their order.
+/// Folds as many passes of `material` into its first as can be folded, or returns `None` if there are none.
+/// The stages keep their order.
 pub fn folded(material: &Material) -> Option<Material> {
     let (first, later) = material.passes.split_first()?;
-    // The framebuffer must hold exactly what the last stage has left.
-    let raster = first.raster;
-    let is_solid = raster.nearest_wins() && raster.colour_mask == [true; 4] && !raster.alpha_to_coverage;
-    if !is_solid || raster.polygon_mode != PolygonMode::Fill || !ends_with_its_stages(first) {
+    if !leaves_its_result_on_screen(first) {
         return None;
     }
-    let more: Vec<_> = later.iter().map_while(|pass| as_stages(pass, &raster)).collect();
-    let whole = Pass { stages: [first.stages.clone(), more.concat()].concat(), ..first.clone() };
-    let passes = [whole].into_iter().chain(later[more.len()..].iter().cloned());
-    (!more.is_empty()).then(|| Material { name: material.name.clone(), passes: passes.collect() })
+    let foldable: Vec<_> = later.iter().map_while(|pass| as_stages(pass, &first.raster)).collect();
+    if foldable.is_empty() {
+        return None;
+    }
+    let mut passes = vec![first.clone()];
+    passes[0].stages.extend(foldable.concat());
+    passes.extend_from_slice(&later[foldable.len()..]);
+    Some(Material { name: material.name.clone(), passes })
+}
+
+/// Whether the framebuffer holds exactly the result of the last stage after `pass`.
+fn leaves_its_result_on_screen(pass: &Pass) -> bool {
+    let raster = &pass.raster;
+    raster.nearest_wins()
+        && raster.colour_mask == [true; 4]
+        && !raster.alpha_to_coverage
+        && raster.polygon_mode == PolygonMode::Fill
+        && ends_with_its_stages(pass)
 }
 
 fn ends_with_its_stages(pass: &Pass) -> bool {
@@ -41,22 +52,34 @@ fn ends_with_its_stages(pass: &Pass) -> bool {
 
 /// The stages that do what `pass` does to the result of a pass with the `first` state.
 fn as_stages(pass: &Pass, first: &Raster) -> Option<Vec<Stage>> {
-    let Raster { blend, depth, colour_mask, .. } = pass.raster;
-    let with = |combiner: Combiner| {
-        pass.stages.iter().map(|stage| Stage { env: combiner.into(), fallback: None, ..stage.clone() }).collect()
-    };
-    if colour_mask == [false; 4] && !depth.write {
-        return Some(with(Combiner::copy(Source::Previous)));
+    let writes_nothing = pass.raster.colour_mask == [false; 4] && !pass.raster.depth.write;
+    if writes_nothing {
+        return Some(all_stages_doing(pass, Combiner::copy(Source::Previous)));
     }
-    let hits_the_same_fragments = depth.test
-        && matches!(depth.compare, Compare::LessEqual | Compare::Equal)
-        && (depth.bias, depth.slope_bias) == (first.depth.bias, first.depth.slope_bias)
-        && Raster { blend: first.blend, depth: first.depth, ..pass.raster } == *first;
-    let combiner = as_combiner(blend)?;
-    // Only a product can be taken one factor at a time.
-    let is_separable =
-        pass.stages.len() == 1 || combiner == Combiner::both(Function::Modulate, Source::Previous, Source::Texture);
-    (hits_the_same_fragments && is_separable && is_product_of_its_textures(pass)).then(|| with(combiner))
+    if !hits_the_same_fragments(&pass.raster, first) || !is_product_of_its_textures(pass) {
+        return None;
+    }
+    let combiner = as_combiner(pass.raster.blend)?;
+    // Several textures can join the result one at a time only if the blend is a product too.
+    let is_product = combiner == Combiner::both(Function::Modulate, Source::Previous, Source::Texture);
+    if pass.stages.len() > 1 && !is_product {
+        return None;
+    }
+    Some(all_stages_doing(pass, combiner))
+}
+
+fn all_stages_doing(pass: &Pass, combiner: Combiner) -> Vec<Stage> {
+    pass.stages.iter().map(|stage| Stage { env: combiner.into(), fallback: None, ..stage.clone() }).collect()
+}
+
+/// Whether a pass with the `later` state draws exactly the fragments that the `first` has left.
+fn hits_the_same_fragments(later: &Raster, first: &Raster) -> bool {
+    let is_otherwise_equal = Raster { blend: first.blend, depth: first.depth, ..*later } == *first;
+    later.depth.test
+        && matches!(later.depth.compare, Compare::LessEqual | Compare::Equal)
+        && later.depth.bias == first.depth.bias
+        && later.depth.slope_bias == first.depth.slope_bias
+        && is_otherwise_equal
 }
 
 /// The combiner that does `blend`, with the texel as the fragment.
@@ -71,26 +94,40 @@ fn as_combiner(blend: Blend) -> Option<Combiner> {
     })
 }
 
+/// Whether the fragments of `pass` are its texels multiplied together, with nothing else in them.
 fn is_product_of_its_textures(pass: &Pass) -> bool {
-    // What is known of the primary colour.
-    let primary = match pass.lighting {
-        Some(lit) if lit.track.is_none() => Vec4::NAN.with_w(lit.diffuse.w),
-        Some(_) => Vec4::NAN,
-        None => pass.colour.unwrap_or(Vec4::NAN),
+    let Some((first, later)) = pass.stages.split_first() else { return false };
+    let is_plain = |stage: &Stage| stage.is_defined() && stage.env.output == Register::Previous;
+    ends_with_its_stages(pass)
+        && pass.stages.iter().all(is_plain)
+        && yields_its_texel(first, pass)
+        && later.iter().all(|stage| multiplies_colour(stage) && multiplies_alpha(stage))
+}
+
+/// Whether the `first` stage of `pass` copies its texel, or multiplies it by a primary colour that is known to be 1.
+fn yields_its_texel(first: &Stage, pass: &Pass) -> bool {
+    let colour_is_one = pass.lighting.is_none() && pass.colour.is_some_and(|colour| colour.truncate() == Vec3::ONE);
+    let alpha_is_one = match pass.lighting {
+        Some(lighting) => lighting.track.is_none() && lighting.diffuse.w == 1.0,
+        None => pass.colour.is_some_and(|colour| colour.w == 1.0),
     };
-    let is_factor = |(index, stage): (usize, &Stage)| {
-        let multiplies = |half: Combine, part: fn(Source) -> Arg, starts_at_one: bool, is_texel_one: bool| {
-            let (below, texel) = (part(Source::Previous), part(Source::Texture));
-            let is_product =
-                [[below, texel], [texel, below]].iter().any(|args| half == Combine::new(Function::Modulate, args))
-                    || is_texel_one && half == Combine::replace(below);
-            (is_product && (index > 0 || starts_at_one)) || (index == 0 && half == Combine::replace(texel))
-        };
-        let Combiner { rgb, alpha } = stage.combiner();
-        stage.is_defined()
-            && stage.env.output == Register::Previous
-            && multiplies(rgb, Source::rgb, primary.truncate() == glam::Vec3::ONE, false)
-            && multiplies(alpha, Source::alpha, primary.w == 1.0, !stage.format().has_alpha())
-    };
-    !pass.stages.is_empty() && ends_with_its_stages(pass) && pass.stages.iter().enumerate().all(is_factor)
+    let Combiner { rgb, alpha } = first.combiner();
+    let copy = Combiner::copy(Source::Texture);
+    (rgb == copy.rgb || (colour_is_one && multiplies_colour(first)))
+        && (alpha == copy.alpha || (alpha_is_one && multiplies_alpha(first)))
+}
+
+fn multiplies_colour(stage: &Stage) -> bool {
+    is_product(stage.combiner().rgb, Source::Previous.rgb(), Source::Texture.rgb())
+}
+
+fn multiplies_alpha(stage: &Stage) -> bool {
+    let alpha = stage.combiner().alpha;
+    // A format without alpha has an alpha of 1, so passing alpha on is the same as multiplying.
+    let multiplies_by_one = !stage.format().has_alpha() && alpha == Combine::replace(Source::Previous.alpha());
+    multiplies_by_one || is_product(alpha, Source::Previous.alpha(), Source::Texture.alpha())
+}
+
+fn is_product(half: Combine, a: Arg, b: Arg) -> bool {
+    half == Combine::new(Function::Modulate, &[a, b]) || half == Combine::new(Function::Modulate, &[b, a])
 }

@@ -5,11 +5,17 @@
 //! its arithmetic exactly. Otherwise the result so far is *carried* in a screen-sized texture, which
 //! the next step samples like any other.
 
+// To read the planner, start at `build`. `graph` finds what each stage reads, `runs` finds how many stages fit in one
+// step, and `layout` puts them on units. `split` and `carry` make whole plans from those parts.
+
 mod blending;
 mod bound;
+mod carry;
 mod fold;
 mod graph;
+mod layout;
 mod portable;
+mod runs;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -21,15 +27,20 @@ pub use crate::base::driver::Backend;
 
 use std::fmt;
 
+use self::graph::Graph;
+use self::portable::Portable;
 use crate::base::names::Choice;
-use crate::model::material::{Format, Function, Kind, Pass, Source};
+use crate::model::material::{Format, Function, Kind, Lookup, Pass, Source};
 
-/// What a plan must fit.
+/// How many carry textures a plan can use. Two running results can be kept while a third is drawn.
+const CARRIES: usize = 3;
+
+/// The limits of the driver and of the situation, which a plan must fit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
     /// The backend that will run it.
     pub backend: Backend,
-    /// Texture units a step.
+    /// How many texture units one step may use.
     pub units: usize,
     /// Whether fog gets the sum with the specular colour clamped, as the specification demands.
     pub clamps_before_fog: bool,
@@ -38,7 +49,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// `units` on a driver that follows the specification.
+    /// The limits for `units` on a driver that follows the specification.
     pub fn new(backend: Backend, units: usize) -> Self {
         Self { backend, units, clamps_before_fog: true, is_overlay: false }
     }
@@ -62,12 +73,12 @@ pub struct Origin {
     pub texture: Option<usize>,
 }
 
-/// One drawing of the geometry that the backend can do as it is.
+/// A step is one drawing of the geometry, which the backend can do as it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     /// The state; stage `n` goes on unit `n`.
     pub pass: Pass,
-    /// One for each unit.
+    /// What each unit stands for.
     pub origins: Vec<Origin>,
     /// Where it draws.
     pub target: Target,
@@ -75,10 +86,10 @@ pub struct Step {
     pub split: Option<Split>,
 }
 
-/// The steps for one pass.
+/// A plan is the list of steps that together draw one pass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
-    /// In order of drawing.
+    /// The steps, in the order in which they are drawn.
     pub steps: Vec<Step>,
     /// Whether triangles that overlap on screen must each go through all steps before the next
     /// begins. That is so when more than the nearest fragment can show.
@@ -120,7 +131,7 @@ pub enum Join {
     Fresh,
 }
 
-/// The reason for a step, and its method.
+/// A split says why a new step begins, and how that step gets at the result so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Split {
@@ -176,28 +187,38 @@ pub enum Refusal {
 pub fn build(pass: &Pass, limits: Limits) -> Result<Plan, Refusal> {
     validate(pass, limits.backend)?;
     let limits = Limits { units: limits.units.min(pass.units.unwrap_or(usize::MAX)), ..limits };
-    if let Some((portable, old)) = portable::with_scales_apart(pass).filter(|_| limits.backend == Backend::Fixed) {
-        let renumbered = |refusal| match refusal {
-            Refusal::TooFewUnits { stage, needs, units } => Refusal::TooFewUnits { stage: old[stage], needs, units },
-            Refusal::NotFilled { stage } => Refusal::NotFilled { stage: old[stage] },
-            other => other,
+    if limits.backend == Backend::Fixed
+        && let Some(portable) = Portable::of(pass)
+    {
+        return match cheapest_plan(&portable.pass, limits) {
+            Ok(plan) => Ok(portable.restore_plan(plan)),
+            Err(refusal) => Err(portable.restore_refusal(refusal)),
         };
-        let mut plan = build(&portable, limits).map_err(renumbered)?;
-        for origin in plan.steps.iter_mut().flat_map(|step| &mut step.origins) {
-            *origin = Origin { env: origin.env.map(|new| old[new]), texture: origin.texture.map(|new| old[new]) };
-        }
-        return Ok(Plan { inexact: plan.inexact.map(renumbered), ..plan });
     }
-    let graph = graph::Graph::of(pass);
-    if !limits.clamps_before_fog && pass.has_specular() && pass.fog.is_some() {
-        return split::through_carries(&graph.pruned(), limits.units, true);
-    }
-    if let Some(step) = graph.single_step(limits) {
-        return Ok(Plan { steps: vec![step], isolate: false, inexact: None });
-    }
-    split::exact(&graph.pruned(), limits).or_else(|refusal| split::by_fallback(pass, limits.units, refusal))
+    cheapest_plan(pass, limits)
 }
 
+/// Tries a single step, then blending on the screen, then carries, and last the script's own fallback.
+fn cheapest_plan(pass: &Pass, limits: Limits) -> Result<Plan, Refusal> {
+    let graph = Graph::of(pass);
+    let needs_fog_apart = !limits.clamps_before_fog && pass.has_specular() && pass.fog.is_some();
+    if needs_fog_apart {
+        return carry::plan(&graph.pruned(), limits.units, true);
+    }
+    if let Some(step) = layout::single_step(&graph, limits) {
+        return Ok(Plan { steps: vec![step], isolate: false, inexact: None });
+    }
+    let graph = graph.pruned();
+    if let Some(plan) = split::by_blending(&graph, limits) {
+        return Ok(plan);
+    }
+    match carry::plan(&graph, limits.units, false) {
+        Ok(plan) => Ok(plan),
+        Err(refusal) => split::by_fallback(pass, limits.units, refusal).ok_or(refusal),
+    }
+}
+
+/// Refuses what `backend` cannot draw on any number of units.
 fn validate(pass: &Pass, backend: Backend) -> Result<(), Refusal> {
     for (index, stage) in pass.stages.iter().enumerate() {
         let combiner = stage.combiner();
@@ -208,24 +229,30 @@ fn validate(pass: &Pass, backend: Backend) -> Result<(), Refusal> {
             return Err(Refusal::AlphaDot { stage: index });
         }
         for source in combiner.sources() {
-            let read = match source {
+            let sampled = match source {
                 Source::Texture => index,
                 Source::Unit(unit) if usize::from(unit) < pass.stages.len() => unit.into(),
                 Source::Unit(unit) => return Err(Refusal::NoSuchUnit { stage: index, unit }),
                 _ => continue,
             };
-            let Some(lookup) = pass.stages[read].lookup() else { continue };
-            let kind = lookup.texture.kind;
-            if kind == Kind::Array && backend == Backend::Fixed {
-                return Err(Refusal::ArrayTexture { stage: read });
-            }
-            if lookup.routine.is_some() && backend == Backend::Fixed {
-                return Err(Refusal::Routine { stage: read });
-            }
-            if lookup.sampler.compare.is_some() && kind != Kind::D2 {
-                return Err(Refusal::DepthKind { stage: read, kind });
+            if let Some(lookup) = pass.stages[sampled].lookup() {
+                validate_lookup(sampled, lookup, backend)?;
             }
         }
+    }
+    Ok(())
+}
+
+fn validate_lookup(stage: usize, lookup: &Lookup, backend: Backend) -> Result<(), Refusal> {
+    let kind = lookup.texture.kind;
+    if kind == Kind::Array && backend == Backend::Fixed {
+        return Err(Refusal::ArrayTexture { stage });
+    }
+    if lookup.routine.is_some() && backend == Backend::Fixed {
+        return Err(Refusal::Routine { stage });
+    }
+    if lookup.sampler.compare.is_some() && kind != Kind::D2 {
+        return Err(Refusal::DepthKind { stage, kind });
     }
     Ok(())
 }

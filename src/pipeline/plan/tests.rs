@@ -1,8 +1,14 @@
-use glam::Vec4;
+use fastrand::Rng;
+use glam::{Vec3, Vec4};
 
 use super::*;
+use crate::formats::ogre;
 use crate::inspect::verify::cases::{self, stage};
-use crate::model::material::{BlendChannel, Combiner, Input, Mode, Register, Scale, Stage};
+use crate::inspect::verify::refusals;
+use crate::model::material::{
+    AlphaTest, BlendChannel, Combine, Combiner, Compare, Env, Equation, Factor, Input, Material, Mode, Register, Scale,
+    Stage,
+};
 use crate::pipeline::eval::{self, Fragment};
 
 fn modulated(count: usize) -> Pass {
@@ -13,35 +19,51 @@ fn planned(pass: &Pass, units: usize) -> Result<Plan, Refusal> {
     build(pass, Limits::new(Backend::Fixed, units))
 }
 
-/// What the steps leave on screen, with no rounding.
-fn run(plan: &Plan, fragment: &Fragment, mut screen: Vec4) -> Vec4 {
-    let (mut carries, mut is_discarded) = ([Vec4::NAN; 3], false);
+fn script(pass: &Pass) -> String {
+    ogre::print(&Material::single("case", pass.clone()))
+}
+
+fn random_colour(rng: &mut Rng) -> Vec4 {
+    Vec4::new(rng.f32(), rng.f32(), rng.f32(), rng.f32())
+}
+
+fn random_fragment(rng: &mut Rng, pass: &Pass) -> Fragment {
+    let texels = pass.stages.iter().map(|stage| stage.format().read(random_colour(rng))).collect();
+    let primary = random_colour(rng);
+    let specular = random_colour(rng).truncate() * f32::from(pass.has_specular());
+    Fragment { primary, specular, distance: 2.0, texels }
+}
+
+/// What `pass` leaves on a screen that held `below`, with no rounding.
+fn run_pass(pass: &Pass, fragment: &Fragment, below: Vec4) -> Vec4 {
+    let shaded = eval::shade(pass, fragment);
+    if shaded.survives { eval::blend(&pass.raster, shaded.colour, below) } else { below }
+}
+
+/// What the steps of `plan` leave on the screen, with no rounding. `fragment` is that of the whole pass.
+fn run_plan(plan: &Plan, fragment: &Fragment, mut screen: Vec4) -> Vec4 {
+    // A step that reads a carry before it is written spoils the result.
+    let mut carries = [Vec4::NAN; CARRIES];
     for step in &plan.steps {
         let texel = |(stage, origin): (&Stage, &Origin)| match stage.input {
             Input::Carry(carry) => carries[usize::from(carry)],
             _ => origin.texture.map_or(Vec4::ONE, |index| fragment.texels[index]),
         };
-        let specular = if step.pass.has_specular() { fragment.specular } else { glam::Vec3::ZERO };
-        let shaded = eval::shade(
-            &step.pass,
-            &Fragment {
-                texels: step.pass.stages.iter().zip(&step.origins).map(texel).collect(),
-                specular,
-                ..*fragment
-            },
-        );
-        // What the first step discards leaves no depth for later ones to equal.
-        is_discarded |= !shaded.survives;
-        let target =
-            if let Target::Carry(carry) = step.target { &mut carries[usize::from(carry)] } else { &mut screen };
-        if !is_discarded {
-            *target = if step.pass.raster == crate::model::material::Raster::default()
-                || (step.pass.raster.blend.is_opaque() && step.target != Target::Screen)
-            {
-                shaded.colour
-            } else {
-                eval::blend(&step.pass.raster, shaded.colour, *target)
-            };
+        let texels = step.pass.stages.iter().zip(&step.origins).map(texel).collect();
+        let specular = if step.pass.has_specular() { fragment.specular } else { Vec3::ZERO };
+        let shaded = eval::shade(&step.pass, &Fragment { texels, specular, ..*fragment });
+        // A discarded fragment leaves no depth for later steps to equal.
+        if !shaded.survives {
+            break;
+        }
+        let raster = &step.pass.raster;
+        match step.target {
+            Target::Screen => screen = eval::blend(raster, shaded.colour, screen),
+            Target::Carry(carry) => {
+                let held = &mut carries[usize::from(carry)];
+                *held =
+                    if raster.blend.is_opaque() { shaded.colour } else { eval::blend(raster, shaded.colour, *held) };
+            }
         }
     }
     screen
@@ -49,46 +71,36 @@ fn run(plan: &Plan, fragment: &Fragment, mut screen: Vec4) -> Vec4 {
 
 #[test]
 fn every_plan_computes_what_its_single_pass_does() {
-    let (mut rng, mut split) = (fastrand::Rng::with_seed(11), 0);
-    for (index, units) in (0..2000).flat_map(|index| (1..=4).map(move |units| (index, units))) {
-        let pass = cases::random(&mut rng, index).pass;
-        let Ok(plan) = build(&pass, Limits { clamps_before_fog: index % 8 < 4, ..Limits::new(Backend::Fixed, units) })
-        else {
-            assert!(
-                units == 1 || index % 4 == 1 || index % 4 == 2,
-                "a cascade has no plan on {units} units: {pass:#?}"
-            );
-            continue;
-        };
-        split += usize::from(plan.steps.len() > 1);
-        assert!(plan.steps.iter().all(|step| step.pass.stages.len() <= units));
-        assert!(plan.steps.iter().skip(1).all(|step| step.split.is_some()), "each split has its reason");
-        let mut colour = || Vec4::from_array([(); 4].map(|()| rng.f32()));
-        let texels = pass.stages.iter().map(|stage| stage.format().read(colour())).collect();
-        let fragment = Fragment {
-            primary: colour(),
-            specular: colour().truncate() * f32::from(pass.has_specular()),
-            distance: 2.0,
-            texels,
-        };
-        let (whole, below) = (eval::shade(&pass, &fragment), colour());
-        let expected = if whole.survives { eval::blend(&pass.raster, whole.colour, below) } else { below };
-        assert!(
-            run(&plan, &fragment, below).abs_diff_eq(expected, 1e-3),
-            "{units} units: {}",
-            crate::formats::ogre::print(&crate::model::material::Material::single("case", pass))
-        );
+    let mut rng = Rng::with_seed(11);
+    let mut splits = 0;
+    for index in 0..2000 {
+        for units in 1..=4 {
+            let pass = cases::random(&mut rng, index).pass;
+            let limits = Limits { clamps_before_fog: index % 8 < 4, ..Limits::new(Backend::Fixed, units) };
+            let Ok(plan) = build(&pass, limits) else {
+                assert!(!refusals::must_have_plan(&pass, units), "no plan on {units} units: {}", script(&pass));
+                continue;
+            };
+            if plan.steps.len() > 1 {
+                splits += 1;
+            }
+            assert!(plan.steps.iter().all(|step| step.pass.stages.len() <= units));
+            assert!(plan.steps.iter().skip(1).all(|step| step.split.is_some()), "each split has its reason");
+
+            let fragment = random_fragment(&mut rng, &pass);
+            let below = random_colour(&mut rng);
+            let expected = run_pass(&pass, &fragment, below);
+            assert!(run_plan(&plan, &fragment, below).abs_diff_eq(expected, 1e-3), "{units} units: {}", script(&pass));
+        }
     }
-    assert!(split > 2500, "only {split} plans were split");
+    assert!(splits > 2500, "only {splits} plans were split");
 }
 
 #[test]
 fn six_modulated_textures_on_two_units_take_three_blended_passes() {
     let plan = planned(&modulated(6), 2).unwrap();
-    assert_eq!(
-        plan.steps.iter().map(|step| step.pass.raster.blend.rgb).collect::<Vec<_>>(),
-        [BlendChannel::REPLACE, BlendChannel::MULTIPLY, BlendChannel::MULTIPLY]
-    );
+    let blends: Vec<_> = plan.steps.iter().map(|step| step.pass.raster.blend.rgb).collect();
+    assert_eq!(blends, [BlendChannel::REPLACE, BlendChannel::MULTIPLY, BlendChannel::MULTIPLY]);
     assert_eq!(plan.steps[1].split, Some(Split { cause: Cause::OutOfUnits(2), join: Join::Blend }));
     assert!(!plan.carries());
 }
@@ -109,45 +121,36 @@ fn two_running_results_take_one_shader_but_several_fixed_passes() {
     let mut pass = modulated(7);
     pass.stages[1].env = Mode::Add.into();
     for (unit, first) in [(3, Source::Primary), (4, Source::Spare), (5, Source::Spare)] {
-        pass.stages[unit].env = crate::model::material::Env {
-            output: Register::Spare,
-            ..Combiner::both(Function::Modulate, first, Source::Texture).into()
-        };
+        let product = Combiner::both(Function::Modulate, first, Source::Texture);
+        pass.stages[unit].env = Env { output: Register::Spare, ..product.into() };
     }
-    pass.stages[6] =
-        Stage { env: Combiner::both(Function::Add, Source::Previous, Source::Spare).into(), ..Stage::default() };
+    let sum = Combiner::both(Function::Add, Source::Previous, Source::Spare);
+    pass.stages[6] = Stage { env: sum.into(), ..Stage::default() };
     assert_eq!(build(&pass, Limits::new(Backend::Shader, 8)).unwrap().steps.len(), 1);
     assert_eq!(planned(&pass, 8).unwrap().steps[1].split.unwrap().cause, Cause::SecondResult);
-    let fragment = Fragment {
-        primary: Vec4::ONE,
-        texels: [0.2, 0.3, 0.5, 0.9, 0.8, 0.5, 1.0].map(Vec4::splat).into(),
-        ..Fragment::default()
-    };
-    assert!(
-        (run(&planned(&pass, 2).unwrap(), &fragment, Vec4::ZERO).x - ((0.2 + 0.3) * 0.5 + 0.9 * 0.8 * 0.5)).abs()
-            < 1e-6
-    );
+
+    let texels = [0.2, 0.3, 0.5, 0.9, 0.8, 0.5, 1.0].map(Vec4::splat).into();
+    let fragment = Fragment { primary: Vec4::ONE, texels, ..Fragment::default() };
+    let drawn = run_plan(&planned(&pass, 2).unwrap(), &fragment, Vec4::ZERO);
+    let expected = (0.2 + 0.3) * 0.5 + 0.9 * 0.8 * 0.5;
+    assert!((drawn.x - expected).abs() < 1e-6);
 }
 
 #[test]
 fn an_alpha_test_over_an_earlier_pass_is_not_split_by_blending() {
-    let pass = Pass {
-        alpha_test: Some(crate::model::material::AlphaTest {
-            compare: crate::model::material::Compare::Greater,
-            reference: 9,
-        }),
-        ..modulated(2)
-    };
-    let carries = |is_overlay| build(&pass, Limits { is_overlay, ..Limits::new(Backend::Fixed, 1) }).unwrap().carries();
-    assert_eq!([false, true].map(carries), [false, true]);
+    let pass = Pass { alpha_test: Some(AlphaTest { compare: Compare::Greater, reference: 9 }), ..modulated(2) };
+    let limits = Limits::new(Backend::Fixed, 1);
+    assert!(!build(&pass, limits).unwrap().carries());
+    assert!(build(&pass, Limits { is_overlay: true, ..limits }).unwrap().carries());
 }
 
 #[test]
 fn the_bound_grows_with_the_gain_after_a_split() {
     let mut pass = modulated(3);
-    pass.stages[2].env = Combiner::colour_only(Combiner::default().rgb.scaled(Scale::Four)).into();
-    assert_eq!(error_bound(&planned(&pass, 2).unwrap(), 8, 0.0), 4.0 * 0.5 + 0.5);
-    assert!(error_bound(&planned(&pass, 2).unwrap(), 16, 0.0) < 0.51);
+    pass.stages[2].env = Combiner::colour_only(Combine::RGB.scaled(Scale::Four)).into();
+    let plan = planned(&pass, 2).unwrap();
+    assert_eq!(error_bound(&plan, 8, 0.0), 4.0 * 0.5 + 0.5);
+    assert!(error_bound(&plan, 16, 0.0) < 0.51);
 }
 
 #[test]
@@ -156,49 +159,47 @@ fn what_gl_leaves_undefined_is_refused() {
     assert_eq!(planned(&pass, 8), Err(Refusal::Undefined { stage: 0, format: Format::Luminance }));
 }
 
+/// A pass of up to two stages with a random blend. It is often, but not always, one that can be folded.
+fn random_overlay(rng: &mut Rng) -> Pass {
+    use Factor::{DstColour, One, OneMinusSrcAlpha, SrcAlpha, SrcColour, Zero};
+    let mut pass = Pass::default();
+    for _ in 0..rng.usize(..3) {
+        let format = *rng.choice(Format::ALL).unwrap();
+        let mode = rng.choice([Mode::Modulate, Mode::Modulate, Mode::Replace, Mode::Add]).unwrap();
+        pass.stages.push(stage(0, format, mode.into()));
+    }
+    let factors = [Zero, One, SrcColour, DstColour, SrcAlpha, OneMinusSrcAlpha];
+    let equation = if rng.u8(..5) == 0 { Equation::ReverseSubtract } else { Equation::Add };
+    let src = rng.choice(factors).unwrap();
+    let dst = rng.choice(factors).unwrap();
+    pass.raster.blend = BlendChannel { src, dst, equation }.into();
+    let mut channel = || if rng.u8(..12) == 0 { 0.5 } else { 1.0 };
+    pass.colour = Some(Vec4::new(channel(), channel(), channel(), channel()));
+    pass
+}
+
+/// What all passes of `material` leave on a grey screen. `texels` has one texel for each stage, through all passes.
+fn run_material(material: &Material, mut texels: &[Vec4]) -> Vec4 {
+    let mut screen = Vec4::splat(0.3);
+    for pass in &material.passes {
+        let own = texels.split_off(..pass.stages.len()).unwrap().to_vec();
+        let fragment = Fragment { primary: pass.colour.unwrap(), distance: 2.0, texels: own, ..Fragment::default() };
+        screen = run_pass(pass, &fragment, screen);
+    }
+    screen
+}
+
 #[test]
 fn folded_passes_compute_what_they_did_apart() {
-    use crate::base::names::Choice;
-    use crate::model::material::{Equation, Factor, Material};
-    let (mut rng, mut count) = (fastrand::Rng::with_seed(12), 0);
-    let factors =
-        [Factor::Zero, Factor::One, Factor::SrcColour, Factor::DstColour, Factor::SrcAlpha, Factor::OneMinusSrcAlpha];
+    let mut rng = Rng::with_seed(12);
+    let mut count = 0;
     for index in 0..40_000 {
-        let later = |rng: &mut fastrand::Rng| {
-            let one = |rng: &mut fastrand::Rng| {
-                stage(
-                    0,
-                    *rng.choice(Format::ALL).unwrap(),
-                    [Mode::Modulate, Mode::Modulate, Mode::Replace, Mode::Add][rng.usize(..4)].into(),
-                )
-            };
-            let mut pass = Pass::of((0..rng.usize(..3)).map(|_| one(rng)).collect::<Vec<_>>());
-            let equation = if rng.u8(..5) == 0 { Equation::ReverseSubtract } else { Equation::Add };
-            pass.raster.blend =
-                BlendChannel { src: factors[rng.usize(..6)], dst: factors[rng.usize(..6)], equation }.into();
-            Pass { colour: Some(Vec4::from_array([(); 4].map(|()| if rng.u8(..12) == 0 { 0.5 } else { 1.0 }))), ..pass }
-        };
-        let material = Material {
-            name: String::new(),
-            passes: vec![cases::random(&mut rng, index).pass, later(&mut rng), later(&mut rng)],
-        };
-        let Some(whole) = folded(&material) else { continue };
-        let texels: Vec<_> = material
-            .stages()
-            .map(|(_, stage)| stage.format().read(Vec4::from_array([(); 4].map(|()| rng.f32()))))
-            .collect();
-        let drawn = |material: &Material| {
-            let mut rest = texels.as_slice();
-            material.passes.iter().fold(Vec4::splat(0.3), |below, pass| {
-                let texels = rest.split_off(..pass.stages.len()).unwrap().to_vec();
-                let shaded = eval::shade(
-                    pass,
-                    &Fragment { primary: pass.colour.unwrap(), distance: 2.0, texels, ..Fragment::default() },
-                );
-                if shaded.survives { eval::blend(&pass.raster, shaded.colour, below) } else { below }
-            })
-        };
-        assert!(drawn(&whole).abs_diff_eq(drawn(&material), 1e-5), "{}", crate::formats::ogre::print(&material));
+        let passes = vec![cases::random(&mut rng, index).pass, random_overlay(&mut rng), random_overlay(&mut rng)];
+        let apart = Material { name: String::new(), passes };
+        let Some(together) = folded(&apart) else { continue };
+        let texels: Vec<_> = apart.stages().map(|(_, stage)| stage.format().read(random_colour(&mut rng))).collect();
+        let expected = run_material(&apart, &texels);
+        assert!(run_material(&together, &texels).abs_diff_eq(expected, 1e-5), "{}", ogre::print(&apart));
         count += 1;
     }
     assert!(count > 500, "only {count} were folded");

@@ -1,4 +1,4 @@
-//! GL calls as values.
+//! GL calls as values, which the renderer can run and the export can print.
 
 use std::fmt;
 
@@ -70,8 +70,8 @@ impl Call {
             Self::TexParameter(target, gl::TEXTURE_LOD_BIAS, _) => {
                 Self::TexParameter(target, gl::TEXTURE_LOD_BIAS, Param::Float(0.0))
             }
-            Self::TexParameter(target, name @ gl::TEXTURE_MAX_ANISOTROPY_EXT, _) => {
-                Self::TexParameter(target, name, Param::Float(1.0))
+            Self::TexParameter(target, gl::TEXTURE_MAX_ANISOTROPY_EXT, _) => {
+                Self::TexParameter(target, gl::TEXTURE_MAX_ANISOTROPY_EXT, Param::Float(1.0))
             }
             Self::ShadeModel(_) => Self::ShadeModel(gl::SMOOTH),
             Self::BlendEquationSeparate(_) => Self::BlendEquationSeparate([gl::FUNC_ADD; 2]),
@@ -88,28 +88,30 @@ pub fn floats(values: impl IntoIterator<Item = f32>) -> String {
     values.into_iter().map(|value| format!("{value:?}f")).collect::<Vec<_>>().join(", ")
 }
 
+/// Writes a call of `gl{function}i`, `gl{function}f` or `gl{function}fv`, whichever suits `param`.
+fn write_with_param(f: &mut fmt::Formatter<'_>, function: &str, names: &[Name], param: Param) -> fmt::Result {
+    let names: String = names.iter().map(|name| format!("{name}, ")).collect();
+    match param {
+        Param::Name(name) => write!(f, "gl{function}i({names}{name});"),
+        Param::Float(value) => write!(f, "gl{function}f({names}{});", floats([value])),
+        Param::Vector(vector) => {
+            write!(f, "gl{function}fv({names}(const GLfloat[]){{{}}});", floats(vector.to_array()))
+        }
+    }
+}
+
 /// The call as a statement of C.
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let boolean = |value| if value { "GL_TRUE" } else { "GL_FALSE" };
-        let mut with_param = |function: &str, names: &[Name], param: Param| {
-            let names: String = names.iter().map(|name| format!("{name}, ")).collect();
-            match param {
-                Param::Name(name) => write!(f, "gl{function}i({names}{name});"),
-                Param::Float(value) => write!(f, "gl{function}f({names}{});", floats([value])),
-                Param::Vector(vector) => {
-                    write!(f, "gl{function}fv({names}(const GLfloat[]){{{}}});", floats(vector.to_array()))
-                }
-            }
-        };
         match *self {
-            Self::TexParameter(target, name, param) => with_param("TexParameter", &[target, name], param),
-            Self::TexEnv(name, param) => with_param("TexEnv", &[gl::TEXTURE_ENV, name], param),
-            Self::TexGen(axis, name, param) => with_param("TexGen", &[axis, name], param),
-            Self::Material(name, param) => with_param("Material", &[gl::FRONT_AND_BACK, name], param),
-            Self::Light(light, name, param) => with_param("Light", &[light, name], param),
-            Self::LightModel(name, param) => with_param("LightModel", &[name], param),
-            Self::Fog(name, param) => with_param("Fog", &[name], param),
+            Self::TexParameter(target, name, param) => write_with_param(f, "TexParameter", &[target, name], param),
+            Self::TexEnv(name, param) => write_with_param(f, "TexEnv", &[gl::TEXTURE_ENV, name], param),
+            Self::TexGen(axis, name, param) => write_with_param(f, "TexGen", &[axis, name], param),
+            Self::Material(name, param) => write_with_param(f, "Material", &[gl::FRONT_AND_BACK, name], param),
+            Self::Light(light, name, param) => write_with_param(f, "Light", &[light, name], param),
+            Self::LightModel(name, param) => write_with_param(f, "LightModel", &[name], param),
+            Self::Fog(name, param) => write_with_param(f, "Fog", &[name], param),
             Self::Enable(name) => write!(f, "glEnable({name});"),
             Self::Disable(name) => write!(f, "glDisable({name});"),
             Self::EnableClientState(name) => write!(f, "glEnableClientState({name});"),

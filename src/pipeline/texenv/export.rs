@@ -1,12 +1,12 @@
-//! A material's calls as a function of C that a user can paste.
+//! Writes a material's calls as a function of C that a user can paste.
 
 use glam::Mat4;
 
 use super::call::floats;
-use super::{Call, Param};
+use super::{Call, Param, UnitSetup};
 use crate::base::driver::Driver;
 use crate::base::names::{Choice, gl};
-use crate::model::material::{Input, Lookup, Pass};
+use crate::model::material::{Input, Lookup, Stage};
 use crate::model::scene::View;
 use crate::pipeline::listing::Listing;
 use crate::pipeline::plan::{Backend, Plan, Step, Target};
@@ -24,145 +24,162 @@ fn in_comment(text: &str) -> String {
     format!("\"{}\"", percent_encoding::utf8_percent_encode(text, UNSAFE))
 }
 
+/// A parameter of the function.
+struct Parameter {
+    /// Its declaration in C.
+    declaration: String,
+    /// The comment beside it.
+    description: String,
+}
+
+impl Parameter {
+    fn new(declaration: &str, description: &str) -> Self {
+        Self { declaration: declaration.into(), description: description.into() }
+    }
+}
+
 /// The texture objects that a function takes: one for each image in each format.
 #[derive(Default)]
 pub struct Textures {
-    /// Each one's parameter and description.
-    known: Vec<(String, String)>,
+    known: Vec<TextureObject>,
+}
+
+struct TextureObject {
+    /// The name of its parameter.
+    name: String,
+    /// Its shape, format and files.
+    description: String,
 }
 
 impl Textures {
-    fn parameter(&mut self, lookup: &Lookup, time: f32, taken: &[String]) -> String {
+    /// The name of a texture object for `lookup` at `time`, which is none of those `taken` by the step's other units.
+    fn name_for(&mut self, lookup: &Lookup, time: f32, taken: &[String]) -> String {
         let texture = &lookup.texture;
-        let files = if texture.frames() > 1 { &texture.files[texture.frame_at(time)..][..1] } else { &texture.files };
+        let files = if texture.frames() > 1 {
+            std::slice::from_ref(&texture.files[texture.frame_at(time)])
+        } else {
+            &texture.files
+        };
         let format = if lookup.sampler.compare.is_some() { gl::DEPTH_COMPONENT } else { lookup.format().gl() };
-        let names: Vec<_> = files.iter().map(|file| in_comment(file)).collect();
-        let description = format!(
-            "{} {format}{} from {}",
-            texture.kind.gl(),
-            if texture.gamma { " gamma" } else { "" },
-            names.join(" ")
-        );
+        let gamma = if texture.gamma { " gamma" } else { "" };
+        let quoted: Vec<_> = files.iter().map(|file| in_comment(file)).collect();
+        let description = format!("{} {format}{gamma} from {}", texture.kind.gl(), quoted.join(" "));
         // Sampler state lives in the texture object, so two units of one step cannot share one.
-        if let Some((name, _)) = self.known.iter().find(|(name, known)| *known == description && !taken.contains(name))
-        {
-            return name.clone();
+        let suits = |known: &&TextureObject| known.description == description && !taken.contains(&known.name);
+        if let Some(known) = self.known.iter().find(suits) {
+            return known.name.clone();
         }
-        let stem = identifier("tex", files[0].rsplit_once('.').map_or(&files[0], |(stem, _)| stem));
-        let numbered = (2..).map(|number| format!("{stem}_{number}"));
-        let name = [stem.clone()]
-            .into_iter()
-            .chain(numbered)
-            .find(|name| self.known.iter().all(|(known, _)| known != name))
-            .unwrap_or(stem);
-        self.known.push((name.clone(), description));
+        let name = self.unused_name(&files[0]);
+        self.known.push(TextureObject { name: name.clone(), description });
+        name
+    }
+
+    /// A name made from that of `file`, with a number if the plain one is in use.
+    fn unused_name(&self, file: &str) -> String {
+        let plain = identifier("tex", file.rsplit_once('.').map_or(file, |(stem, _)| stem));
+        let mut name = plain.clone();
+        let mut number = 1;
+        while self.known.iter().any(|known| known.name == name) {
+            number += 1;
+            name = format!("{plain}_{number}");
+        }
         name
     }
 }
 
-fn uses_white(pass: &Pass) -> bool {
-    pass.stages.iter().any(|stage| stage.input == Input::None)
-}
-
 /// The statements that set one step up, as `backend` runs them.
 pub fn statements(step: &Step, backend: Backend, driver: &Driver, view: &View, textures: &mut Textures) -> Listing {
-    let (setup, mut out, mut taken) = (super::setup(&step.pass, backend, driver), Listing::default(), Vec::new());
-    setup.general.iter().for_each(|call| out.push(call.to_string()));
-    for (unit, (stage, calls)) in step.pass.stages.iter().zip(&setup.units).enumerate() {
+    let setup = super::setup(&step.pass, backend, driver);
+    let mut out = Listing::default();
+    for call in &setup.general {
+        out.push(call.to_string());
+    }
+    let mut taken = Vec::new();
+    for (unit, (stage, unit_setup)) in step.pass.stages.iter().zip(&setup.units).enumerate() {
         let texture = match &stage.input {
             Input::None if backend == Backend::Shader => continue,
             Input::None => "white".into(),
-            Input::Texture(lookup) => textures.parameter(lookup, view.time, &taken),
+            Input::Texture(lookup) => textures.name_for(lookup, view.time, &taken),
             Input::Carry(carry) => format!("carries[{carry}]"),
         };
         out.unit = None;
         out.push("");
         out.unit = Some(unit);
-        out.push(if stage.name.is_empty() {
-            format!("/* Unit {unit} */")
-        } else {
-            format!("/* Unit {unit}: {} */", in_comment(&stage.name))
-        });
-        out.push(format!("glActiveTexture(GL_TEXTURE{unit});\nglBindTexture({}, {texture});", calls.kind.gl()));
+        write_unit(unit, stage, unit_setup, &texture, &mut out);
+        if backend == Backend::Fixed
+            && let Some(load) = matrix_statements(stage, view)
+        {
+            out.push("glMatrixMode(GL_TEXTURE);");
+            out.push(load);
+        }
         taken.push(texture);
-        let levels = stage.lookup().and_then(|lookup| lookup.texture.mip_levels);
-        let limit = levels
-            .map(|levels| Call::TexParameter(calls.kind.gl(), gl::TEXTURE_MAX_LEVEL, Param::Float(levels as f32)));
-        for call in calls.parameters.iter().chain(&limit).chain(&calls.calls) {
-            if matches!(call, Call::EnableClientState(_)) {
-                out.push(format!("glClientActiveTexture(GL_TEXTURE{unit});"));
-            }
-            out.push(call.to_string());
-        }
-        if let Some(load) = matrix(step, unit, view).filter(|_| backend == Backend::Fixed) {
-            out.push(format!("glMatrixMode(GL_TEXTURE);\n{load}"));
-        }
     }
     out
 }
 
-/// The statements that load a unit's texture matrix, unless it is the identity.
-fn matrix(step: &Step, unit: usize, view: &View) -> Option<String> {
-    let stage = &step.pass.stages[unit];
-    let matrix = super::matrix(stage, view);
-    let columns = matrix.to_cols_array_2d().map(floats).join(",\n    ");
-    match stage.input {
-        Input::Carry(_) => Some("glLoadIdentity();\nglTranslatef(0.5f, 0.5f, 0.5f);\nglScalef(0.5f, 0.5f, 0.5f);\nglMultMatrixf(projection);".into()),
-        _ => (!matrix.abs_diff_eq(Mat4::IDENTITY, 0.0)).then(|| format!("glLoadMatrixf((const GLfloat[]){{\n    {columns}}});")),
+/// Writes the statements that bind `texture` to `unit` and set both up.
+fn write_unit(unit: usize, stage: &Stage, setup: &UnitSetup, texture: &str, out: &mut Listing) {
+    if stage.name.is_empty() {
+        out.push(format!("/* Unit {unit} */"));
+    } else {
+        out.push(format!("/* Unit {unit}: {} */", in_comment(&stage.name)));
     }
+    let target = setup.kind.gl();
+    out.push(format!("glActiveTexture(GL_TEXTURE{unit});"));
+    out.push(format!("glBindTexture({target}, {texture});"));
+    for call in &setup.parameters {
+        out.push(call.to_string());
+    }
+    if let Some(levels) = stage.lookup().and_then(|lookup| lookup.texture.mip_levels) {
+        out.push(Call::TexParameter(target, gl::TEXTURE_MAX_LEVEL, Param::Float(levels as f32)).to_string());
+    }
+    for call in &setup.calls {
+        // Vertex arrays have an active unit of their own.
+        if matches!(call, Call::EnableClientState(_)) {
+            out.push(format!("glClientActiveTexture(GL_TEXTURE{unit});"));
+        }
+        out.push(call.to_string());
+    }
+}
+
+/// The statements that load a stage's texture matrix, unless it is the identity.
+fn matrix_statements(stage: &Stage, view: &View) -> Option<String> {
+    if let Input::Carry(_) = stage.input {
+        // This matrix depends on the caller's projection, so the function builds it when it runs.
+        let statements = [
+            "glLoadIdentity();",
+            "glTranslatef(0.5f, 0.5f, 0.5f);",
+            "glScalef(0.5f, 0.5f, 0.5f);",
+            "glMultMatrixf(projection);",
+        ];
+        return Some(statements.join("\n"));
+    }
+    let matrix = super::matrix(stage, view);
+    if matrix == Mat4::IDENTITY {
+        return None;
+    }
+    let columns = matrix.to_cols_array_2d().map(floats).join(",\n    ");
+    Some(format!("glLoadMatrixf((const GLfloat[]){{\n    {columns}}});"))
 }
 
 /// A whole function that draws the material `name`, whose `plans` are for the fixed backend.
 pub fn function(name: &str, plans: &[Plan], driver: &Driver, view: &View) -> Listing {
-    let steps: Vec<_> = plans.iter().flat_map(|plan| &plan.steps).collect();
-    let carries = plans.iter().any(Plan::carries);
-    let (mut textures, mut body) = (Textures::default(), Listing::default());
-    if carries {
-        body.push("GLfloat projection[16];\nglGetFloatv(GL_PROJECTION_MATRIX, projection);\n");
-    }
-    for (index, step) in steps.iter().enumerate() {
-        body.push(format!(
-            "/* Pass {} of {}{} */",
-            index + 1,
-            steps.len(),
-            step.split.map(|split| format!(". {split}")).unwrap_or_default()
-        ));
-        if carries {
-            let is_first = step.split.is_none() && step.target != Target::Screen;
-            body.push(format!(
-                "draw_into({});",
-                if let Target::Carry(carry) = step.target { carry.into() } else { -1 }
-            ));
-            is_first.then(|| body.push("glClear(GL_DEPTH_BUFFER_BIT);"));
-        }
-        body.append(one_pass(step, driver, view, &mut textures), 0);
-        (index + 1 < steps.len()).then(|| body.push(""));
-    }
-    let mut parameters: Vec<_> =
-        textures.known.into_iter().map(|(name, description)| (format!("GLuint {name}"), description)).collect();
-    if steps.iter().any(|step| uses_white(&step.pass)) {
-        parameters.push(("GLuint white".into(), "one white texel: a unit works only while it has a texture".into()));
-    }
-    if carries {
-        parameters.push((
-            "const GLuint *carries".into(),
-            "three GL_RGBA16 textures of the viewport's size, unfiltered".into(),
-        ));
-        parameters.push((
-            "void (*draw_into)(int)".into(),
-            "binds that carry's framebuffer, or the picture's for -1; the carries share a depth buffer".into(),
-        ));
-    }
-    parameters.push(("const GLfloat *const *uv_sets".into(), "each UV set's array, two floats a vertex".into()));
-    parameters.push(("void (*draw)(void)".into(), "draws the triangles".into()));
+    // The body comes first, because writing it finds the textures that become parameters.
+    let mut textures = Textures::default();
+    let body = body(plans, driver, view, &mut textures);
+    let parameters = parameters(plans, &textures);
+
     let mut out = Listing::default();
     out.push(format!("/* The material {}, for OpenGL 2.1 in its initial state.", in_comment(name)));
     out.push(" * Set the matrices, any lights, and the vertex, normal and colour pointers first.");
-    plans.iter().any(|plan| plan.isolate).then(|| out.push(" * Call it apart for triangles that overlap on screen."));
-    out.push(format!(" * Textures have their top row first. */\nvoid {}(", identifier("draw", name)));
-    let last = parameters.len() - 1;
-    for (index, (parameter, description)) in parameters.into_iter().enumerate() {
-        out.push(format!("    {parameter}{} /* {description} */", if index == last { ')' } else { ',' }));
+    if plans.iter().any(|plan| plan.isolate) {
+        out.push(" * Call it apart for triangles that overlap on screen.");
+    }
+    out.push(" * Textures have their top row first. */");
+    out.push(format!("void {}(", identifier("draw", name)));
+    for (index, Parameter { declaration, description }) in parameters.iter().enumerate() {
+        let end = if index + 1 == parameters.len() { ')' } else { ',' };
+        out.push(format!("    {declaration}{end} /* {description} */"));
     }
     out.push("{");
     out.append(body, 1);
@@ -170,24 +187,87 @@ pub fn function(name: &str, plans: &[Plan], driver: &Driver, view: &View) -> Lis
     out
 }
 
-/// One step's statements, between those that save and restore the state.
-fn one_pass(step: &Step, driver: &Driver, view: &View, textures: &mut Textures) -> Listing {
+fn parameters(plans: &[Plan], textures: &Textures) -> Vec<Parameter> {
+    let mut parameters = Vec::new();
+    for TextureObject { name, description } in &textures.known {
+        parameters.push(Parameter::new(&format!("GLuint {name}"), description));
+    }
+    let mut stages = plans.iter().flat_map(|plan| &plan.steps).flat_map(|step| &step.pass.stages);
+    if stages.any(|stage| stage.input == Input::None) {
+        parameters.push(Parameter::new("GLuint white", "one white texel: a unit works only while it has a texture"));
+    }
+    if plans.iter().any(Plan::carries) {
+        parameters.push(Parameter::new(
+            "const GLuint *carries",
+            "three GL_RGBA16 textures of the viewport's size, unfiltered",
+        ));
+        parameters.push(Parameter::new(
+            "void (*draw_into)(int)",
+            "binds that carry's framebuffer, or the picture's for -1; the carries share a depth buffer",
+        ));
+    }
+    parameters.push(Parameter::new("const GLfloat *const *uv_sets", "each UV set's array, two floats a vertex"));
+    parameters.push(Parameter::new("void (*draw)(void)", "draws the triangles"));
+    parameters
+}
+
+fn body(plans: &[Plan], driver: &Driver, view: &View, textures: &mut Textures) -> Listing {
+    let steps: Vec<_> = plans.iter().flat_map(|plan| &plan.steps).collect();
+    let has_carries = plans.iter().any(Plan::carries);
     let mut out = Listing::default();
+    if has_carries {
+        out.push("GLfloat projection[16];");
+        out.push("glGetFloatv(GL_PROJECTION_MATRIX, projection);\n");
+    }
+    for (index, step) in steps.iter().enumerate() {
+        if index > 0 {
+            out.push("");
+        }
+        let reason = step.split.map(|split| format!(". {split}")).unwrap_or_default();
+        out.push(format!("/* Pass {} of {}{reason} */", index + 1, steps.len()));
+        if let Target::Carry(carry) = step.target {
+            out.push(format!("draw_into({carry});"));
+            // A plan's first step is the one without a split. It starts the carries' depth buffer afresh.
+            if step.split.is_none() {
+                out.push("glClear(GL_DEPTH_BUFFER_BIT);");
+            }
+        } else if has_carries {
+            out.push("draw_into(-1);");
+        }
+        out.append(drawing(step, driver, view, textures), 0);
+    }
+    out
+}
+
+/// The statements that save GL's state, set one step up, draw it, and restore the state.
+fn drawing(step: &Step, driver: &Driver, view: &View, textures: &mut Textures) -> Listing {
     let statements = statements(step, Backend::Fixed, driver, view, textures);
     let has_eye_planes = statements.lines.iter().any(|(_, line)| line.contains("GL_EYE_PLANE"));
-    out.push("glPushAttrib(GL_ALL_ATTRIB_BITS);\nglPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);\nglEnableClientState(GL_VERTEX_ARRAY);");
-    has_eye_planes.then(|| {
-        out.push(
-            "glMatrixMode(GL_MODELVIEW); /* Eye planes are given in eye space. */\nglPushMatrix();\nglLoadIdentity();",
-        )
-    });
+    let mut out = Listing::default();
+    out.push("glPushAttrib(GL_ALL_ATTRIB_BITS);");
+    out.push("glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);");
+    out.push("glEnableClientState(GL_VERTEX_ARRAY);");
+    if has_eye_planes {
+        out.push("glMatrixMode(GL_MODELVIEW); /* Eye planes are given in eye space. */");
+        out.push("glPushMatrix();");
+        out.push("glLoadIdentity();");
+    }
     out.append(statements, 0);
     out.push("");
-    has_eye_planes.then(|| out.push("glMatrixMode(GL_MODELVIEW);\nglPopMatrix();"));
-    out.push("draw();");
-    for unit in (0..step.pass.stages.len()).filter(|&unit| matrix(step, unit, view).is_some()) {
-        out.push(format!("glActiveTexture(GL_TEXTURE{unit});\nglMatrixMode(GL_TEXTURE);\nglLoadIdentity();"));
+    if has_eye_planes {
+        out.push("glMatrixMode(GL_MODELVIEW);");
+        out.push("glPopMatrix();");
     }
-    out.push("glPopClientAttrib();\nglPopAttrib();");
+    out.push("draw();");
+    // glPopAttrib does not restore matrices.
+    for (unit, stage) in step.pass.stages.iter().enumerate() {
+        if matrix_statements(stage, view).is_some() {
+            out.push(format!("glActiveTexture(GL_TEXTURE{unit});"));
+            out.push("glMatrixMode(GL_TEXTURE);");
+            out.push("glLoadIdentity();");
+        }
+    }
+    out.push("glPopClientAttrib();");
+    out.push("glPopAttrib();");
     out
 }
