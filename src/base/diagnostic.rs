@@ -1,6 +1,7 @@
-//! Faults in the input, as data with a place and a remedy.
+//! A diagnostic reports a fault in the input, as data with a place and a remedy.
 
 use std::fmt;
+use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -27,15 +28,18 @@ impl SourceFile {
         Arc::new(Self { path: path.to_owned(), text, line_starts: OnceLock::new() })
     }
 
+    /// The offset at which each line begins.
     fn starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| line_starts(&self.text).collect())
     }
 
+    /// The line that holds the byte at `offset`, counted from 1.
     fn line_of(&self, offset: usize) -> usize {
         self.starts().partition_point(|&start| start <= offset)
     }
 }
 
+/// This lets `codespan_reporting` quote the file.
 impl<'a> Files<'a> for SourceFile {
     type FileId = ();
     type Name = std::path::Display<'a>;
@@ -59,7 +63,7 @@ impl<'a> Files<'a> for SourceFile {
     }
 }
 
-/// A stretch of a text file.
+/// A place is a stretch of a text file.
 #[derive(Clone, Debug)]
 pub struct Place {
     /// The file.
@@ -84,15 +88,15 @@ impl Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// Worth knowing; nothing is wrong.
+    /// It is worth knowing, but nothing is wrong.
     Note,
-    /// Probably not what was meant.
+    /// The input probably does not say what was meant.
     Warning,
     /// The picture is not the one that the input asks for.
     Error,
 }
 
-/// One finding.
+/// A diagnostic is one finding about the input.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     /// How much it matters.
@@ -130,9 +134,14 @@ impl Diagnostic {
 
     /// The error for a text that has more than [`limits::WORDS`] words or [`limits::FINDINGS`] faults.
     pub(crate) fn past_limit(words: usize, findings: usize) -> Option<Self> {
-        let counts = [(words, limits::WORDS, "words"), (findings, limits::FINDINGS, "faults")];
-        let (_, limit, what) = counts.into_iter().find(|(count, limit, _)| count > limit)?;
-        Some(Self::error("limit", format!("the file has more than {limit} {what}, and is read no further")))
+        let limit = if words > limits::WORDS {
+            format!("{} words", limits::WORDS)
+        } else if findings > limits::FINDINGS {
+            format!("{} faults", limits::FINDINGS)
+        } else {
+            return None;
+        };
+        Some(Self::error("limit", format!("the file has more than {limit}, and is read no further")))
     }
 
     /// Points it at a place.
@@ -198,13 +207,15 @@ impl fmt::Display for Diagnostic {
             write!(f, "{}:{}: ", place.file.path.file_name().unwrap_or_default().display(), place.line())?;
         }
         f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, " ({help})"))
+        if let Some(help) = &self.help {
+            write!(f, " ({help})")?;
+        }
+        Ok(())
     }
 }
 
 /// Prints a message on standard error. If that fails, there is nowhere to say so.
 pub fn print(text: impl fmt::Display) {
-    use std::io::Write;
     writeln!(std::io::stderr().lock(), "{}", text.to_string().trim_end()).ok();
 }
 
@@ -226,7 +237,8 @@ pub fn hint(found: &str, known: &[&str]) -> String {
     }
 }
 
-/// The known word nearest to `found`, if it is near enough to be a slip of the hand.
+/// The known word nearest to `found`, if it is near enough to be a typing error. The distance is the optimal string
+/// alignment distance, which counts swapped neighbours as one edit.
 pub fn nearest<'a>(found: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let found = found.to_lowercase();
     let allowed = (found.len() / 3).clamp(1, 4);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::keyword::Keyword;
 
-/// The two ways of drawing.
+/// A backend is one of the two ways of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     /// Real glTexEnv and glTexGen calls
@@ -37,7 +37,7 @@ impl fmt::Display for Backend {
     }
 }
 
-/// The kinds of context.
+/// A flavour is a kind of GL context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavour {
     /// OpenGL with fixed function, 2.1 or later
@@ -68,10 +68,10 @@ impl Keyword for Flavour {
     }
 }
 
-/// What generated GLSL may count on.
+/// A dialect says what generated GLSL may count on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dialect {
-    /// GLSL ES 3.00 rather than GLSL 3.30.
+    /// Whether it is GLSL ES 3.00 rather than GLSL 3.30.
     pub is_es: bool,
     /// Whether samplers have `GL_CLAMP_TO_BORDER`.
     pub has_border: bool,
@@ -84,14 +84,14 @@ impl Dialect {
     pub const ES: Self = Self { is_es: true, has_border: false };
 }
 
-/// A driver's abilities.
+/// This lists what a driver can do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Driver {
     /// `GL_MAX_TEXTURE_UNITS`, if it has fixed function.
     pub fixed_units: Option<usize>,
     /// `GL_MAX_TEXTURE_IMAGE_UNITS`, if it has GLSL 3.30 or ES 3.00.
     pub samplers: Option<usize>,
-    /// Its GLSL.
+    /// The dialect of GLSL that it takes.
     pub dialect: Dialect,
     /// The highest anisotropy; 1 if it has none.
     pub anisotropy: f32,
@@ -100,7 +100,7 @@ pub struct Driver {
     /// Whether it is Mesa, whose fog departs from the specification in two ways: it takes the sum
     /// with the specular colour unclamped, and the distance of a vertex behind the eye as positive.
     pub has_mesa_fog: bool,
-    /// Bits a channel in a carry texture.
+    /// How many bits a channel of a carry texture has.
     pub carry_bits: u32,
     /// Whether its extensions name `GL_ARB_multitexture`, which OpenGL 1.3 took in.
     pub lists_multitexture: bool,
@@ -131,12 +131,12 @@ impl Driver {
         array_layers: 256,
     };
 
-    /// Texture units a pass on `backend`, if the driver offers that.
+    /// How many texture units a pass can use on `backend`, if the driver offers that backend.
     pub fn units(&self, backend: Backend) -> Option<usize> {
         if backend == Backend::Fixed { self.fixed_units } else { self.samplers }
     }
 
-    /// Shaders, unless the driver is too old for them.
+    /// The default is the shader backend, unless the driver is too old for it.
     pub fn default_backend(&self) -> Backend {
         if self.samplers.is_some() { Backend::Shader } else { Backend::Fixed }
     }

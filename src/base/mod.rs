@@ -1,4 +1,4 @@
-//! What every other folder uses.
+//! These are the small things that every other folder uses: errors, limits, colours and the names of GL.
 
 pub mod colour;
 pub mod diagnostic;

@@ -1,12 +1,13 @@
-//! Waiting for threads, whose panics are passed on as they were.
+//! Waits for threads, and passes their panics on unchanged.
 
 use std::thread::{self, JoinHandle};
 
-/// What a thread has returned.
+/// Returns a thread's result, or goes on with its panic.
 pub fn passed_on<T>(outcome: thread::Result<T>) -> T {
     outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Waits for `thread`, and returns its result.
 pub fn join<T>(thread: JoinHandle<T>) -> T {
     passed_on(thread.join())
 }

@@ -4,29 +4,29 @@ use crate::support::*;
 
 #[test]
 fn each_state_of_the_rooms_three_stages_is_the_product_of_those_that_are_on() {
-    let (folder, texels) = (Folder::new(), [[200, 150, 100, 255], [128, 255, 64, 255], [230, 128, 255, 255]]);
-    texels.iter().enumerate().for_each(|(unit, &texel)| folder.texture(&format!("{unit}.png"), 2, |_, _| texel));
-    folder.write(
-        "m.material",
-        material("m", "", &["texture 0.png;gl_env_mode GL_REPLACE", "texture 1.png", "texture 2.png"]),
-    );
-    for (off, setup) in (0..8).flat_map(|off| {
-        ["--backend fixed", "--backend shader", "--backend fixed --units 1", "--units 2"].map(|setup| (off, setup))
-    }) {
-        let list: String = (0..3).filter(|unit| off >> unit & 1 == 1).map(|unit| format!(",{unit}")).collect();
-        let product = |channel: usize| {
-            (0..3)
-                .filter(|unit| off >> unit & 1 == 0)
-                .map(|unit| f32::from(texels[unit][channel]) / 255.0)
-                .product::<f32>()
-                * 255.0
-        };
-        assert_colour(
-            &folder.render(&format!("m.material --size 4x4 --off 7{list} {setup}")),
-            (1, 1),
-            [0, 1, 2].map(product),
-            &format!("{list} off, {setup}"),
-        );
+    let folder = Folder::new();
+    let texels = [[200, 150, 100, 255], [128, 255, 64, 255], [230, 128, 255, 255]];
+    for (unit, &texel) in texels.iter().enumerate() {
+        folder.texture(&format!("{unit}.png"), 2, |_, _| texel);
+    }
+    let units = ["texture 0.png;gl_env_mode GL_REPLACE", "texture 1.png", "texture 2.png"];
+    folder.write("m.material", material("m", "", &units));
+    // Each bit of `state` switches one stage off.
+    for state in 0..8 {
+        // There is no stage 7. It only keeps the list from being empty.
+        let mut off = String::from("7");
+        let mut product = [255.0; 3];
+        for (unit, texel) in texels.iter().enumerate() {
+            if state & (1 << unit) == 0 {
+                product = [0, 1, 2].map(|channel| product[channel] * f32::from(texel[channel]) / 255.0);
+            } else {
+                off += &format!(",{unit}");
+            }
+        }
+        for setup in ["--backend fixed", "--backend shader", "--backend fixed --units 1", "--units 2"] {
+            let picture = folder.render(&format!("m.material --size 4x4 --off {off} {setup}"));
+            assert_colour(&picture, (1, 1), product, &format!("{off} off, {setup}"));
+        }
     }
 }
 
@@ -34,20 +34,18 @@ fn each_state_of_the_rooms_three_stages_is_the_product_of_those_that_are_on() {
 fn the_room_is_the_same_on_every_backend_context_and_unit_limit() {
     let folder = Folder::new();
     let reference = folder.render("--size 320x180");
-    for (driver, units) in DRIVERS.iter().flat_map(|driver| [1, 2, 8].map(|units| (driver, units))) {
-        // Where two triangles of one material meet at the very same depth, a blended pass hits a pixel twice.
-        let share = if units < 3 { 0.9999 } else { 1.0 };
-        assert!(
-            difference(&folder.render(&format!("--size 320x180 --units {units} {driver}")), &reference, share) <= 2,
-            "{driver} on {units} units"
-        );
+    for driver in DRIVERS {
+        for units in [1, 2, 8] {
+            // Where two triangles of one material meet at the very same depth, a blended pass hits a pixel twice.
+            let share = if units < 3 { 0.9999 } else { 1.0 };
+            let picture = folder.render(&format!("--size 320x180 --units {units} {driver}"));
+            assert!(difference(&picture, &reference, share) <= 2, "{driver} on {units} units");
+        }
     }
     assert!(folder.run("render --size 8x8 --units 2 -o x.png").err.contains("2 passes"));
     for stage in [1, 2] {
-        assert!(
-            median_difference(&folder.render(&format!("--size 320x180 --off {stage}")), &reference) >= 8,
-            "switching stage {stage} off is obvious"
-        );
+        let without = folder.render(&format!("--size 320x180 --off {stage}"));
+        assert!(median_difference(&without, &reference) >= 8, "switching stage {stage} off is obvious");
     }
 }
 
@@ -57,7 +55,9 @@ fn the_values_that_emulators_get_wrong() {
     for (name, texel) in [("half", [128; 4]), ("most", [204; 4]), ("white", [255; 4]), ("decal", [200, 100, 50, 64])] {
         folder.texture(&format!("{name}.png"), 2, |_, _| texel);
     }
+    // As a last unit, this shows the alpha so far as grey.
     let alpha = "gl_combine_rgb GL_REPLACE GL_PREVIOUS GL_SRC_ALPHA";
+    // Each case has the attributes of its pass, those of its units, and its colour.
     let cases: [(&str, &[&str], [f32; 3]); 9] = [
         (
             "gl_colour 1 0 0",
@@ -73,24 +73,17 @@ fn the_values_that_emulators_get_wrong() {
         ("gl_colour 0.0784 0.1569 0.8627 0.7843", &["texture decal.png;gl_env_mode GL_DECAL"], [65.0, 55.0, 177.0]),
         ("", &["texture decal.png;gl_format GL_INTENSITY", alpha], [200.0; 3]),
     ];
-    folder.write(
-        "m.material",
-        cases
-            .iter()
-            .enumerate()
-            .map(|(index, (pass, units, _))| material(&format!("m{index}"), pass, units))
-            .collect::<String>(),
-    );
+    let mut script = String::new();
+    for (index, (pass, units, _)) in cases.iter().enumerate() {
+        script += &material(&format!("m{index}"), pass, units);
+    }
+    folder.write("m.material", script);
     for driver in DRIVERS {
         folder.ok(&format!("render m.material --size 4x4 -o out {driver}"));
-        cases.iter().enumerate().for_each(|(index, (.., expected))| {
-            assert_colour(
-                &open(&folder.path(&format!("out/m{index}.png"))),
-                (1, 1),
-                *expected,
-                &format!("{index}, {driver}"),
-            )
-        });
+        for (index, &(_, _, expected)) in cases.iter().enumerate() {
+            let picture = open(&folder.path(&format!("out/m{index}.png")));
+            assert_colour(&picture, (1, 1), expected, &format!("{index}, {driver}"));
+        }
     }
 }
 
@@ -106,20 +99,18 @@ fn a_carried_result_is_right_on_a_mesh_that_overlaps_itself() {
         "depth_check off",
         "fog_override true linear 0 0 1 0 1 3;lighting on;specular 1 1 1 9",
     ];
-    folder.write(
-        "m.material",
-        passes
-            .iter()
-            .enumerate()
-            .map(|(index, pass)| material(&format!("m{index}"), &format!("cull_hardware none;{pass}"), &units))
-            .collect::<String>(),
-    );
+    let mut script = String::new();
+    for (index, pass) in passes.iter().enumerate() {
+        script += &material(&format!("m{index}"), &format!("cull_hardware none;{pass}"), &units);
+    }
+    folder.write("m.material", script);
     folder.ok("render m.material --shape sphere --size 96x96 -o whole");
     for driver in DRIVERS {
         folder.ok(&format!("render m.material --shape sphere --size 96x96 -o split --units 2 {driver}"));
         for (index, pass) in passes.iter().enumerate() {
-            let [whole, split] = ["whole", "split"].map(|kind| open(&folder.path(&format!("{kind}/m{index}.png"))));
-            assert!(difference(&whole, &split, 0.999) <= 2, "`{pass}`, {driver}");
+            let whole = open(&folder.path(&format!("whole/m{index}.png")));
+            let split = open(&folder.path(&format!("split/m{index}.png")));
+            assert!(difference(&whole, &split, 1.0) <= 2, "`{pass}`, {driver}");
         }
     }
     folder.fails("render m.material --material m0 --units 1 -o x.png", &["stage 2", "no blend equation"]);
@@ -128,7 +119,7 @@ fn a_carried_result_is_right_on_a_mesh_that_overlaps_itself() {
 #[test]
 fn verify_checks_what_the_context_has_and_says_what_it_lacks() {
     let report = Folder::new().ok("verify --structures 4 --context core");
-    assert!(report.contains("no fixed backend") && report.contains("within their bounds"), "{report}");
+    assert!(report.contains("no fixed backend") && report.contains("All drawings are within their bounds"), "{report}");
 }
 
 #[test]

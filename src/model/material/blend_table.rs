@@ -3,7 +3,7 @@
 //! The planner reads the table from combiner to blend, to split a pass. Pass folding and the reader of GL calls read
 //! it from blend to combiner, to join passes.
 
-use super::env::{Arg, Combine, Function, Operand, Scale, Source};
+use super::combiner::{Arg, Combine, Function, Operand, Scale, Source};
 use super::state::{BlendChannel, Equation, Factor};
 
 /// An argument of a combiner function, in the terms of the blend equation.

@@ -1,4 +1,4 @@
-//! Where a stage samples: a UV set or generated coordinates, then the texture matrix.
+//! A stage samples at the coordinates of a UV set, or at generated ones, after they have gone through its texture matrix.
 
 use std::f32::consts::TAU;
 
@@ -90,27 +90,28 @@ impl Default for Generation {
 pub struct Coords {
     /// The UV set, which gives `(u, v, 0, 1)`.
     pub set: u8,
-    /// What replaces it.
+    /// The generated coordinates that replace the UV set's.
     pub generation: Generation,
-    /// What is applied afterwards.
+    /// The texture matrix, which is applied afterwards.
     pub transform: Transform,
 }
 
 impl Coords {
     /// The texgen mode of s, t, r and q.
     pub fn texgen(&self) -> [Option<TexGen>; 4] {
-        let first = |count, mode| std::array::from_fn(|axis| (axis < count).then_some(mode));
+        use TexGen::{Normal, Reflection, Sphere};
         match self.generation {
             Generation::Axes(axes) => axes,
-            Generation::EnvMap(EnvMap::Spherical) => first(2, TexGen::Sphere),
-            Generation::EnvMap(EnvMap::CubicReflection) => first(3, TexGen::Reflection),
-            Generation::EnvMap(EnvMap::CubicNormal) => first(3, TexGen::Normal),
+            Generation::EnvMap(EnvMap::Spherical) => [Some(Sphere), Some(Sphere), None, None],
+            Generation::EnvMap(EnvMap::CubicReflection) => [Some(Reflection), Some(Reflection), Some(Reflection), None],
+            Generation::EnvMap(EnvMap::CubicNormal) => [Some(Normal), Some(Normal), Some(Normal), None],
         }
     }
 
     /// The UV set, if s or t is taken from it.
     pub fn set_in_use(&self) -> Option<u8> {
-        self.texgen()[..2].contains(&None).then_some(self.set)
+        let [s, t, ..] = self.texgen();
+        if s.is_none() || t.is_none() { Some(self.set) } else { None }
     }
 
     /// Whether texgen reads the normal.
@@ -128,10 +129,13 @@ impl Coords {
         let own = self.transform.at(time);
         match self.generation {
             Generation::EnvMap(EnvMap::Spherical) => {
+                // This turns t into 1 - t.
                 own * Mat4::from_translation(Vec3::Y) * Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0))
             }
             Generation::EnvMap(EnvMap::CubicReflection) => {
-                own * Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0)) * Mat4::from_mat3(Mat3::from_mat4(view).transpose())
+                // The transpose of a rotation is its inverse.
+                let eye_to_world = Mat4::from_mat3(Mat3::from_mat4(view).transpose());
+                own * Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0)) * eye_to_world
             }
             _ => own,
         }
@@ -194,15 +198,15 @@ pub struct Transform {
     pub scroll: Vec2,
     /// The size of the image: 0.25 repeats it four times.
     pub scale: Vec2,
-    /// In degrees.
+    /// The angle in degrees.
     pub rotate: f32,
-    /// Images a second. Replaces `scroll` on each axis that moves.
+    /// The speed in images a second. It replaces `scroll` on each axis that moves.
     pub scroll_speed: Vec2,
-    /// Turns a second. Replaces `rotate`.
+    /// The speed in turns a second. It replaces `rotate`.
     pub rotate_speed: f32,
     /// Each replaces the value that it drives.
     pub waves: Vec<Wave>,
-    /// Replaces all the above, unless they are animated.
+    /// This matrix replaces all the above, unless they are animated.
     pub matrix: Option<Mat4>,
 }
 
@@ -228,22 +232,26 @@ impl Transform {
 
     /// The matrix at `time`.
     pub fn at(&self, time: f32) -> Mat4 {
-        if let Some(matrix) = self.matrix.filter(|_| !self.is_animated()) {
+        if let Some(matrix) = self.matrix
+            && !self.is_animated()
+        {
             return matrix;
         }
         // The remainder keeps its sign, which shows wherever the texture does not simply repeat.
         let moving = |speed: f32, fixed: f32| if speed == 0.0 { fixed } else { (-speed * time) % 1.0 };
         let mut scroll =
             Vec2::new(moving(self.scroll_speed.x, self.scroll.x), moving(self.scroll_speed.y, self.scroll.y));
-        let (mut scale, mut turns) = (self.scale, moving(self.rotate_speed, self.rotate / 360.0));
+        let mut scale = self.scale;
+        let mut turns = moving(self.rotate_speed, self.rotate / 360.0);
         for wave in &self.waves {
-            *match wave.target {
-                WaveTarget::ScrollX => &mut scroll.x,
-                WaveTarget::ScrollY => &mut scroll.y,
-                WaveTarget::ScaleX => &mut scale.x,
-                WaveTarget::ScaleY => &mut scale.y,
-                WaveTarget::Rotate => &mut turns,
-            } = wave.at(time);
+            let value = wave.at(time);
+            match wave.target {
+                WaveTarget::ScrollX => scroll.x = value,
+                WaveTarget::ScrollY => scroll.y = value,
+                WaveTarget::ScaleX => scale.x = value,
+                WaveTarget::ScaleY => scale.y = value,
+                WaveTarget::Rotate => turns = value,
+            }
         }
         // A wave may pass through a scale of zero.
         let repeats = scale.recip().clamp(Vec2::splat(-1e6), Vec2::splat(1e6));

@@ -77,7 +77,7 @@ impl Format {
 }
 
 choice! {
-    /// What lies outside 0..1.
+    /// The wrap mode says what a coordinate outside 0..1 finds.
     Wrap {
         Repeat = REPEAT,
         Mirror = MIRRORED_REPEAT,
@@ -136,15 +136,15 @@ impl MinFilter {
 
     /// The inverse of [`Self::parts`].
     pub fn from_parts(within: MagFilter, between: Option<MagFilter>) -> Self {
-        let mut all = <Self as crate::base::names::Choice>::ALL.iter().copied();
+        let mut all = Self::ALL.iter().copied();
         all.find(|filter| filter.parts() == (within, between)).expect("the six filters are all the pairs")
     }
 }
 
-/// What `glTexParameter` sets. The default is Ogre's.
+/// A sampler holds what `glTexParameter` sets. The default is Ogre's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampler {
-    /// For s, t and r.
+    /// The wrap modes of s, t and r.
     pub wrap: [Wrap; 3],
     /// The colour beyond the edge, for [`Wrap::Clamp`] and [`Wrap::Border`].
     pub border: Vec4,
@@ -152,11 +152,11 @@ pub struct Sampler {
     pub min: MinFilter,
     /// The magnification filter.
     pub mag: MagFilter,
-    /// Added to the mip level.
+    /// This is added to the mip level.
     pub lod_bias: f32,
     /// The most samples along a slanted footprint; 1 is off.
     pub anisotropy: f32,
-    /// Makes it a depth texture: the texel is 1 where `r` compares so with the image's red, else 0.
+    /// A comparison makes it a depth texture: the texel is 1 where `r` compares so with the image's red, else 0.
     pub compare: Option<Compare>,
 }
 
@@ -174,7 +174,7 @@ impl Default for Sampler {
     }
 }
 
-/// A texture, by the names of its images.
+/// This describes a texture by the names of its image files. The texels are loaded later.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     /// One file; or the frames of a 1D or 2D texture, the slices of a volume or an array, or a
@@ -223,7 +223,9 @@ impl Texture {
         if !self.is_animated() {
             return 0;
         }
-        ((time / self.duration).rem_euclid(1.0) * self.frames() as f32) as usize % self.frames()
+        let progress = (time / self.duration).rem_euclid(1.0);
+        // Rounding can make `progress` exactly 1.
+        (progress * self.frames() as f32) as usize % self.frames()
     }
 }
 
@@ -243,7 +245,7 @@ impl Routine {
     pub fn name(&self) -> Option<&str> {
         let stem = self.file.rsplit(['/', '\\']).next()?.strip_suffix(".glsl")?;
         let is_word = stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        (is_word && stem.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(stem)
+        if is_word && stem.starts_with(|c: char| c.is_ascii_alphabetic()) { Some(stem) } else { None }
     }
 
     /// Whether it reads `scene_position`, `scene_normal` or `scene_eye`, which shaders then provide.
@@ -252,16 +254,16 @@ impl Routine {
     }
 }
 
-/// Everything that decides a stage's texel.
+/// A lookup holds everything that decides a stage's texel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lookup {
-    /// What is sampled.
+    /// The texture that is sampled.
     pub texture: Texture,
-    /// How.
+    /// How it is wrapped and filtered.
     pub sampler: Sampler,
-    /// Where.
+    /// Where it is sampled.
     pub coords: Coords,
-    /// What does the sampling, if not GL.
+    /// The GLSL function that does the sampling, if GL does not.
     pub routine: Option<Routine>,
 }
 

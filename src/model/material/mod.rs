@@ -1,33 +1,35 @@
-//! The material model: passes, each a cascade of texture stages, holding GL's fixed-function state
-//! as plain data. Scripts, models and imported GL calls all arrive as this.
+//! A material is a list of passes, and each pass is a cascade of texture stages. Together they hold GL's fixed-function
+//! state as plain data. Scripts, models and imported GL calls are all read into this form.
 
 mod blend_table;
+mod combiner;
 mod coords;
 mod env;
 mod lookup;
 pub(crate) mod parameters;
 mod state;
 
+pub use combiner::{Arg, Combine, Combiner, Function, Operand, Register, Scale, Source};
 pub use coords::{Coords, EnvMap, Generation, TexGen, Transform, Wave, WaveShape, WaveTarget};
-pub use env::{Arg, Combine, Combiner, Env, Function, Mode, Operand, Operation, Register, Scale, Source};
+pub use env::{Env, Mode, Operation};
 pub use lookup::{Format, Kind, Lookup, MagFilter, MinFilter, Routine, Sampler, Texture, Wrap};
 pub use state::{
     AlphaTest, Blend, BlendChannel, Compare, Cull, Depth, Equation, Factor, Fog, FogMode, Lighting, PolygonMode,
     Raster, Shading, Track,
 };
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
-/// How a surface is drawn.
+/// A material says how a surface is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Material {
     /// The name that scenes and scripts know it by.
     pub name: String,
-    /// Drawn in order, each over the last.
+    /// The passes are drawn in order, each over the last.
     pub passes: Vec<Pass>,
 }
 
-/// One drawing of the geometry.
+/// A pass is one drawing of the geometry, as its author wrote it. The planner may split it into several steps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pass {
     /// The cascade: each stage takes the result of the one before.
@@ -38,9 +40,9 @@ pub struct Pass {
     pub lighting: Option<Lighting>,
     /// Whether the primary colour is interpolated.
     pub shading: Shading,
-    /// Applied after the stages and the specular colour.
+    /// Fog is applied after the stages and the specular colour.
     pub fog: Option<Fog>,
-    /// Discards fragments by their final alpha.
+    /// The alpha test discards fragments by their final alpha.
     pub alpha_test: Option<AlphaTest>,
     /// How fragments reach the framebuffer.
     pub raster: Raster,
@@ -50,12 +52,12 @@ pub struct Pass {
     pub units: Option<usize>,
 }
 
-/// One texture unit's work: fetch a texel, and combine it with the result so far.
+/// A stage is one texture unit's work: it fetches a texel, and combines that with the result so far.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stage {
     /// A label for people, such as "lightmap".
     pub name: String,
-    /// The key that switches it. By default one more than the stage before, through all passes.
+    /// The number of the key that switches it. By default, stages are numbered in order through all passes.
     pub number: Option<u8>,
     /// Where the texel comes from.
     pub input: Input,
@@ -92,12 +94,12 @@ impl StageSet {
 
     /// Whether `number` is in the set.
     pub fn contains(self, number: u8) -> bool {
-        self.0 >> number.min(Self::LAST) & 1 == 1
+        self.0 & Self::bit(number) != 0
     }
 
     /// Adds `number` if it is absent, and removes it otherwise.
     pub fn toggle(&mut self, number: u8) {
-        self.0 ^= 1 << number.min(Self::LAST);
+        self.0 ^= Self::bit(number);
     }
 
     /// The numbers in either set.
@@ -105,11 +107,15 @@ impl StageSet {
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
+
+    fn bit(number: u8) -> u64 {
+        1 << number.min(Self::LAST)
+    }
 }
 
 impl FromIterator<u8> for StageSet {
     fn from_iter<I: IntoIterator<Item = u8>>(numbers: I) -> Self {
-        Self(numbers.into_iter().fold(0, |bits, number| bits | 1 << number.min(Self::LAST)))
+        Self(numbers.into_iter().fold(0, |bits, number| bits | Self::bit(number)))
     }
 }
 
@@ -122,12 +128,17 @@ impl Material {
     /// The number of each stage, pass by pass.
     pub fn numbers(&self) -> Vec<Vec<u8>> {
         let mut next = 0;
-        let mut number = |stage: &Stage| {
-            let number = stage.number.unwrap_or(next).min(StageSet::LAST);
-            next = number + 1;
-            number
-        };
-        self.passes.iter().map(|pass| pass.stages.iter().map(&mut number).collect()).collect()
+        let mut by_pass = Vec::with_capacity(self.passes.len());
+        for pass in &self.passes {
+            let mut numbers = Vec::with_capacity(pass.stages.len());
+            for stage in &pass.stages {
+                let number = stage.number.unwrap_or(next).min(StageSet::LAST);
+                numbers.push(number);
+                next = number + 1;
+            }
+            by_pass.push(numbers);
+        }
+        by_pass
     }
 
     /// Every stage with its number.
@@ -173,8 +184,10 @@ impl Material {
                     stage.env = Env::passing(stage.env.output);
                 }
             }
-            if index > 0 && !numbers.is_empty() && numbers.iter().all(|&number| off.contains(number)) {
-                (pass.raster.colour_mask, pass.raster.depth.write) = ([false; 4], false);
+            let is_all_off = !numbers.is_empty() && numbers.iter().all(|&number| off.contains(number));
+            if index > 0 && is_all_off {
+                pass.raster.colour_mask = [false; 4];
+                pass.raster.depth.write = false;
             }
         }
         material
@@ -200,8 +213,7 @@ impl Pass {
 
     /// Whether lighting makes a specular colour, which is added after the stages.
     pub fn has_specular(&self) -> bool {
-        let shines = |lit: &Lighting| lit.specular != glam::Vec3::ZERO || lit.track == Some(Track::Specular);
-        self.lighting.as_ref().is_some_and(shines)
+        self.lighting.is_some_and(|lighting| lighting.specular != Vec3::ZERO || lighting.tracks(Track::Specular))
     }
 }
 

@@ -1,8 +1,8 @@
-//! The state around the stages: lighting before them; fog, tests and blending after.
+//! The state around the stages. Lighting comes before them, and fog, tests and blending come after.
 
 use glam::{Vec3, Vec4};
 
-use crate::base::names::choice;
+use crate::base::names::{Choice, choice};
 
 choice! {
     /// A comparison of an incoming value with a stored or reference one.
@@ -45,18 +45,18 @@ choice! {
     }
 }
 
-/// `glMaterial`. Lighting is per vertex, with a local viewer and a separate specular colour.
+/// This is what `glMaterial` sets. Lighting is per vertex, with a local viewer and a separate specular colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lighting {
-    /// Times the scene's ambient light.
+    /// This is multiplied by the scene's ambient light.
     pub ambient: Vec3,
-    /// Times each light's colour and `N.L`. Its alpha is the primary colour's.
+    /// This is multiplied by each light's colour and `N.L`. Its alpha is the primary colour's.
     pub diffuse: Vec4,
-    /// Times each light's colour and `(N.H)^shininess`.
+    /// This is multiplied by each light's colour and `(N.H)^shininess`.
     pub specular: Vec3,
-    /// Added as it is.
+    /// This is added as it is.
     pub emission: Vec3,
-    /// In 0..128.
+    /// The specular exponent, in 0..128.
     pub shininess: f32,
     /// Which of these the vertex colour replaces.
     pub track: Option<Track>,
@@ -78,8 +78,9 @@ impl Default for Lighting {
 impl Lighting {
     /// Whether the vertex colour replaces `part`.
     pub fn tracks(&self, part: Track) -> bool {
-        let both = self.track == Some(Track::AmbientAndDiffuse) && matches!(part, Track::Ambient | Track::Diffuse);
-        both || self.track == Some(part)
+        let is_one_of_both =
+            self.track == Some(Track::AmbientAndDiffuse) && matches!(part, Track::Ambient | Track::Diffuse);
+        is_one_of_both || self.track == Some(part)
     }
 }
 
@@ -106,7 +107,7 @@ choice! {
     }
 }
 
-/// `glFog`.
+/// This is what `glFog` sets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Fog {
@@ -117,12 +118,12 @@ pub struct Fog {
     pub end: f32,
 }
 
-/// `glAlphaFunc`. GL compares at the framebuffer's precision, so the reference is a byte.
+/// This is what `glAlphaFunc` sets. GL compares at the framebuffer's precision, so the reference is a byte.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AlphaTest {
     /// Fragments for which this fails are discarded.
     pub compare: Compare,
-    /// In 0..255.
+    /// The value that alpha is compared with, in 0..255.
     pub reference: u8,
 }
 
@@ -150,7 +151,7 @@ choice! {
 
 impl Factor {
     /// The factors that the destination can have: all but the last, `GL_SRC_ALPHA_SATURATE`.
-    pub const FOR_DESTINATION: &[Self] = <Self as crate::base::names::Choice>::ALL.split_last().unwrap().1;
+    pub const FOR_DESTINATION: &[Self] = Self::ALL.split_last().unwrap().1;
 }
 
 choice! {
@@ -161,9 +162,9 @@ choice! {
         Subtract = FUNC_SUBTRACT,
         /// Destination minus source.
         ReverseSubtract = FUNC_REVERSE_SUBTRACT,
-        /// Ignores the factors.
+        /// The smaller of the two. It ignores the factors.
         Min = MIN,
-        /// Ignores the factors.
+        /// The larger of the two. It ignores the factors.
         Max = MAX,
     }
 }
@@ -203,14 +204,14 @@ impl BlendChannel {
     }
 }
 
-/// `glBlendFuncSeparate`, `glBlendEquationSeparate` and `glBlendColor`.
+/// This is what `glBlendFuncSeparate`, `glBlendEquationSeparate` and `glBlendColor` set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {
-    /// For red, green and blue.
+    /// The blend of red, green and blue.
     pub rgb: BlendChannel,
-    /// For alpha.
+    /// The blend of alpha.
     pub alpha: BlendChannel,
-    /// For the constant factors.
+    /// The blend colour, which the constant factors read.
     pub constant: Vec4,
 }
 
@@ -236,9 +237,9 @@ pub struct Depth {
     pub write: bool,
     /// The test.
     pub compare: Compare,
-    /// Steps of depth towards the camera.
+    /// How far fragments are moved towards the camera, in steps of the depth buffer.
     pub bias: f32,
-    /// The same, for each unit of the polygon's slope.
+    /// How much further they are moved for each unit of the polygon's depth slope.
     pub slope_bias: f32,
 }
 
@@ -266,7 +267,7 @@ choice! {
     }
 }
 
-/// How triangles become fragments, and fragments reach the framebuffer.
+/// The raster state says how triangles become fragments, and how fragments reach the framebuffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Raster {

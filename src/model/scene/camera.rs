@@ -4,10 +4,10 @@ use glam::{EulerRot, Mat4, Quat, Vec3};
 
 use super::Bounds;
 
-/// A place to look from. y is up.
+/// A camera is a place and a direction to look from. The y axis points up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// The eye.
+    /// Where the eye is.
     pub position: Vec3,
     /// Degrees to the left of -z.
     pub yaw: f32,
@@ -24,15 +24,18 @@ impl Camera {
     /// A camera at `position` that looks along `direction`.
     pub fn looking(position: Vec3, direction: Vec3, fov: f32) -> Self {
         let Vec3 { x, y, z } = direction.normalize_or(Vec3::NEG_Z);
-        Self { position, yaw: (-x).atan2(-z).to_degrees() + 0.0, pitch: y.clamp(-1.0, 1.0).asin().to_degrees(), fov }
+        // Adding 0 turns -0 into 0, which is how it should print.
+        let yaw = (-x).atan2(-z).to_degrees() + 0.0;
+        let pitch = y.clamp(-1.0, 1.0).asin().to_degrees();
+        Self { position, yaw, pitch, fov }
     }
 
-    /// The turn from looking along -z.
+    /// The rotation that turns -z into the direction of view.
     pub fn rotation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw.to_radians(), self.pitch.to_radians(), 0.0)
     }
 
-    /// From the scene's space to its own.
+    /// The matrix from the scene's space to eye space.
     pub fn to_eye(&self) -> Mat4 {
         Mat4::from_quat(self.rotation().inverse()) * Mat4::from_translation(-self.position)
     }
@@ -40,6 +43,7 @@ impl Camera {
     /// The view at `time`, with clip planes that take in all of `bounds`.
     pub fn view(&self, size: [u32; 2], bounds: Bounds, lights: Lights, time: f32) -> View {
         let extent = bounds.size().max(1e-4);
+        // The near plane is at most 10 cm away, unless the scene is so large that this would waste the depth buffer.
         let near = (extent / 100.0).min(0.1).max(extent / 5000.0);
         let far = (self.position.distance(bounds.centre()) + extent) * 1.01;
         let aspect = size[0] as f32 / size[1] as f32;
@@ -61,7 +65,7 @@ pub struct Light {
     pub colour: Vec3,
 }
 
-/// What lights materials that have lighting on.
+/// These lights shine on materials that have lighting on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lights {
     /// `GL_LIGHT_MODEL_AMBIENT`.
@@ -73,14 +77,14 @@ pub struct Lights {
 }
 
 impl Lights {
-    /// For previews of scripts: one light from the camera. A white surface that faces it is 0.75.
+    /// Previews of scripts have one light, from the camera. A white surface that faces it is 0.75.
     pub const TURNTABLE: Self = Self {
         ambient: Vec3::splat(0.25),
         lights: [Light { towards: Vec3::Z, colour: Vec3::splat(0.5) }, Light { towards: Vec3::Z, colour: Vec3::ZERO }],
         follow_camera: true,
     };
 
-    /// For scenes: a key and a fill light that give each face of a box another shade.
+    /// Scenes have a key and a fill light, which give each face of a box another shade.
     pub const SCENE: Self = Self {
         ambient: Vec3::splat(0.5),
         lights: [
@@ -97,12 +101,12 @@ impl Lights {
     }
 }
 
-/// All that changes from frame to frame.
+/// A view holds all that changes from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     /// The modelview matrix: from the scene's space to eye space.
     pub to_eye: Mat4,
-    /// From eye space to clip space.
+    /// The matrix from eye space to clip space.
     pub projection: Mat4,
     /// The lights.
     pub lights: Lights,
@@ -111,7 +115,7 @@ pub struct View {
 }
 
 impl View {
-    /// From the scene's space to clip space.
+    /// The matrix from the scene's space to clip space.
     pub fn to_clip(&self) -> Mat4 {
         self.projection * self.to_eye
     }

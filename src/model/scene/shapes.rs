@@ -50,14 +50,19 @@ impl Mesh {
     pub fn add_patch(&mut self, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (Vec3, Vec3, Vec2)) {
         let first = self.positions.len() as u32;
         self.uv_sets.resize(1, Vec::new());
-        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
-            let (position, normal, uv) = surface(Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32));
-            self.positions.push(position);
-            self.normals.push(normal);
-            self.uv_sets[0].push(uv);
-            if row < rows && column < columns {
-                let (top, bottom) = (first + row * (columns + 1) + column, first + (row + 1) * (columns + 1) + column);
-                self.indices.extend([top, bottom, bottom + 1, bottom + 1, top + 1, top]);
+        for row in 0..=rows {
+            for column in 0..=columns {
+                let (position, normal, uv) =
+                    surface(Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32));
+                self.positions.push(position);
+                self.normals.push(normal);
+                self.uv_sets[0].push(uv);
+                if row < rows && column < columns {
+                    // These are the left corners of the cell that begins at this vertex.
+                    let top = first + row * (columns + 1) + column;
+                    let bottom = top + columns + 1;
+                    self.indices.extend([top, bottom, bottom + 1, bottom + 1, top + 1, top]);
+                }
             }
         }
     }
@@ -73,24 +78,28 @@ impl Mesh {
     /// Adds a sphere around the origin, with the middle of its texture towards +z.
     pub fn add_sphere(&mut self, cells: [u32; 2], radius: f32) {
         self.add_patch(cells, |uv| {
-            let (longitude, ring) = (TAU * (uv.x - 0.5), (PI * uv.y).sin());
-            let normal = Vec3::new(ring * longitude.sin(), (PI * uv.y).cos(), ring * longitude.cos());
+            let longitude = TAU * (uv.x - 0.5);
+            let from_pole = PI * uv.y;
+            let ring = from_pole.sin();
+            let normal = Vec3::new(ring * longitude.sin(), from_pole.cos(), ring * longitude.cos());
             (radius * normal, normal, uv)
         });
     }
 
+    /// `right` and `up` reach from the centre to the edges.
     fn add_rectangle(&mut self, centre: Vec3, right: Vec3, up: Vec3) {
         let normal = right.cross(up).normalize();
         self.add_patch([1, 1], |uv| (centre + (2.0 * uv.x - 1.0) * right + (1.0 - 2.0 * uv.y) * up, normal, uv));
     }
 }
 
-/// `shape` before a camera, in material 0. A quad fills a picture of this `aspect`.
+/// The turntable is the scene in which a script is previewed: `shape` in material 0, before a camera.
+/// A quad fills a picture of this `aspect`.
 pub fn turntable(shape: Shape, aspect: f32) -> Scene {
-    let (mut mesh, mut turn) = (Mesh::default(), Mat4::IDENTITY);
-    let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
+    let mut mesh = Mesh::default();
+    let mut turn = Mat4::IDENTITY;
     match shape {
-        Shape::Quad | Shape::Room => mesh.add_rectangle(Vec3::ZERO, x * aspect, y),
+        Shape::Quad | Shape::Room => mesh.add_rectangle(Vec3::ZERO, Vec3::X * aspect, Vec3::Y),
         Shape::Sphere => mesh.add_sphere([32, 16], 0.75),
         Shape::Cube => {
             mesh.add_cube();
@@ -98,7 +107,9 @@ pub fn turntable(shape: Shape, aspect: f32) -> Scene {
         }
     }
     mesh.uv_sets = vec![mesh.uv_sets[0].clone(); limits::UV_SETS];
-    let camera = Camera::looking(2.0 * z, -z, (2.0 * 0.5_f32.atan()).to_degrees());
+    // From a distance of 2, this field of view takes in exactly the height of the quad.
+    let fov = (2.0 * 0.5_f32.atan()).to_degrees();
+    let camera = Camera::looking(2.0 * Vec3::Z, -Vec3::Z, fov);
     let mut scene = Scene { camera: Some(camera), ..Scene::default() };
     scene.add(&shape.word().to_owned().into(), &mesh, turn, 0).expect("a shape is small and finite");
     scene

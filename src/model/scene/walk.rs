@@ -1,10 +1,12 @@
-//! Moving a camera through a scene: walking, which slides along walls and follows the floor, or flying.
+//! Moves a camera through a scene. It either flies, or walks: then it slides along walls and follows the floor.
 
 use std::time::Duration;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
+use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::builder::build_bvh2;
 use obvhs::ray::{Ray, RayHit};
 use obvhs::triangle::Triangle;
 
@@ -13,10 +15,12 @@ use super::{Bounds, Camera, Object, Scene, face_normal};
 
 /// The longest slice of time that is moved in one go, so that the path is the same at any frame rate.
 const SLICE: f32 = 1.0 / 240.0;
-/// Degrees a second.
+/// How fast the keys turn the camera, in degrees a second.
 const TURN_SPEED: f32 = 110.0;
+/// How fast the walker goes, in eye heights a second.
+const WALKING_SPEED: f32 = 1.7;
 
-/// What the keys ask for, each in -1..1.
+/// The motion is what the keys ask for. Each amount is in -1..1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[allow(missing_docs)]
 pub struct Motion {
@@ -34,14 +38,15 @@ impl Motion {
     }
 }
 
-/// The triangles in an upright column around the walker. Only these need a hierarchy.
+/// The surroundings are the triangles in an upright column around the walker. Only these need a bounding volume
+/// hierarchy (BVH), so walking can start at once in a large scene.
 struct Surroundings {
     centre: Vec2,
     triangles: Vec<Triangle>,
     hierarchy: Bvh2,
 }
 
-/// A body that suits a scene's size, and the triangles that it runs into.
+/// A walker is a body that suits a scene's size, with the triangles that it can run into.
 pub struct Walker {
     surroundings: Option<Surroundings>,
     eye_height: f32,
@@ -50,17 +55,19 @@ pub struct Walker {
 
 /// The height of the eye above the floor under it, if there is one at a believable distance.
 pub fn standing_height(scene: &Scene, eye: Vec3) -> Option<f32> {
-    scene.cast(eye, Vec3::NEG_Y).map(|(height, _)| height).filter(|&height| height > scene.bounds().size() / 2000.0)
+    let (height, _) = scene.cast(eye, Vec3::NEG_Y)?;
+    if height > scene.bounds().size() / 2000.0 { Some(height) } else { None }
 }
 
 impl Walker {
-    /// A walker who is as tall as `start` is above the floor; in a scene in metres, a person.
+    /// A walker whose eyes are as high as `start` is above the floor. If that is not believable, the walker is as tall
+    /// as a person, or in a scene that cannot be in metres, an eighth of its size.
     pub fn new(scene: &Scene, start: &Camera) -> Self {
         let size = scene.bounds().size();
-        let fallback = if (3.0..500.0).contains(&size) { EYE_HEIGHT } else { size / 8.0 };
+        let usual_height = if (3.0..500.0).contains(&size) { EYE_HEIGHT } else { size / 8.0 };
         let eye_height = standing_height(scene, start.position)
-            .filter(|&height| height < 1.5 * fallback)
-            .unwrap_or(fallback)
+            .filter(|&height| height < 1.5 * usual_height)
+            .unwrap_or(usual_height)
             .max(1e-6);
         Self { surroundings: None, eye_height, flying_speed: size / 4.0 }
     }
@@ -68,26 +75,33 @@ impl Walker {
     /// Moves `camera` for `seconds`.
     pub fn advance(&mut self, scene: &Scene, camera: &mut Camera, motion: Motion, seconds: f32, is_flying: bool) {
         let slices = (seconds / SLICE).ceil().max(1.0);
-        let (slice, pace) = (seconds / slices, if motion.hurry { 2.5 } else { 1.0 });
+        let slice = seconds / slices;
+        let pace = if motion.hurry { 2.5 } else { 1.0 };
+        // This is the wanted direction in the camera's own space.
+        let wish = Vec3::new(motion.right, 0.0, -motion.forward);
         for _ in 0..slices as u32 {
             camera.yaw += motion.turn_left * TURN_SPEED * slice;
-            let wish = Vec3::new(motion.right, 0.0, -motion.forward);
             if is_flying {
-                camera.position += (camera.rotation() * wish + Vec3::Y * motion.up).clamp_length_max(1.0)
-                    * self.flying_speed
-                    * pace
-                    * slice;
+                let direction = (camera.rotation() * wish + Vec3::Y * motion.up).clamp_length_max(1.0);
+                camera.position += direction * self.flying_speed * pace * slice;
             } else if wish != Vec3::ZERO {
-                let reach = 1.7 * self.eye_height * pace * slice;
-                let (height, step) =
-                    (self.eye_height, wish.clamp_length_max(1.0).rotate_y(camera.yaw.to_radians()) * reach);
-                self.surroundings.take_if(|near| near.centre.distance(camera.position.xz()) > height);
-                let near = self
-                    .surroundings
-                    .get_or_insert_with(|| Surroundings::of(scene, camera.position.xz(), 2.0 * height));
-                camera.position = near.on_floor(near.pushed_out(camera.position + step, height), height, reach);
+                let direction = wish.clamp_length_max(1.0).rotate_y(camera.yaw.to_radians());
+                let reach = WALKING_SPEED * self.eye_height * pace * slice;
+                camera.position = self.walk(scene, camera.position, direction, reach);
             }
         }
+    }
+
+    /// Where the eye is after walking `reach` from `eye` along `direction`.
+    fn walk(&mut self, scene: &Scene, eye: Vec3, direction: Vec3, reach: f32) -> Vec3 {
+        let height = self.eye_height;
+        // The surroundings reach two heights from their centre, and are renewed halfway there.
+        if self.surroundings.as_ref().is_some_and(|near| near.centre.distance(eye.xz()) > height) {
+            self.surroundings = None;
+        }
+        let near = self.surroundings.get_or_insert_with(|| Surroundings::of(scene, eye.xz(), 2.0 * height));
+        let clear_of_walls = near.pushed_out(eye + direction * reach, height);
+        near.on_floor(clear_of_walls, height, reach)
     }
 }
 
@@ -95,45 +109,53 @@ impl Surroundings {
     fn of(scene: &Scene, centre: Vec2, reach: f32) -> Self {
         let is_near =
             |Bounds { min, max }| (min.xz() - reach).cmple(centre).all() && (max.xz() + reach).cmpge(centre).all();
-        let firsts = scene.objects.iter().filter(|object| is_near(object.bounds)).flat_map(Object::triangles);
-        let firsts = firsts.filter(|&first| is_near(Bounds::around(scene.mesh.triangle(first))));
-        let triangles: Vec<_> = firsts.map(|first| scene.ray_triangle(first)).collect();
-        let hierarchy = obvhs::bvh2::builder::build_bvh2(
-            &triangles,
-            obvhs::BvhBuildParams::fastest_build(),
-            &mut Duration::default(),
-        );
+        let mut triangles = Vec::new();
+        for first in scene.objects.iter().filter(|object| is_near(object.bounds)).flat_map(Object::triangles) {
+            if is_near(Bounds::around(scene.mesh.triangle(first))) {
+                triangles.push(scene.ray_triangle(first));
+            }
+        }
+        let hierarchy = build_bvh2(&triangles, BvhBuildParams::fastest_build(), &mut Duration::default());
         Self { centre, triangles, hierarchy }
     }
 
-    /// The body is a stack of spheres from the knees up, so that it takes steps but not tables.
+    /// Pushes the body sideways out of any triangle. The body is a stack of spheres from the knees up, so it passes
+    /// over stairs but not through tables.
     fn pushed_out(&self, mut eye: Vec3, eye_height: f32) -> Vec3 {
         let radius = 0.2 * eye_height;
-        let mut near = Vec::<u32>::new();
-        let reach = Aabb::new((eye - Vec3::new(2.0, 4.0, 2.0) * radius).into(), (eye + 2.0 * radius).into());
-        self.hierarchy.aabb_traverse(reach, |hierarchy, node| {
-            let node = &hierarchy.nodes[node as usize];
-            near.extend(&hierarchy.primitive_indices[node.first_index as usize..][..node.prim_count as usize]);
-            true
-        });
-        // A second round settles corners, where one wall pushes into the other.
-        for &index in near.iter().chain(&near) {
-            let Triangle { v0, v1, v2 } = self.triangles[index as usize];
-            for drop in [0.0, 1.0, 2.0, 2.8] {
-                let centre = eye - Vec3::Y * drop * radius;
-                let away = centre - closest_point([v0, v1, v2].map(Into::into), centre);
-                let depth = (radius * radius - away.y * away.y).max(0.0).sqrt() - away.xz().length();
-                let push: Vec2 = away.xz().normalize_or_zero() * depth.max(0.0);
-                eye += Vec3::new(push.x, 0.0, push.y);
+        let around_body = Aabb::new((eye - Vec3::new(2.0, 4.0, 2.0) * radius).into(), (eye + 2.0 * radius).into());
+        let near = self.triangles_in(around_body);
+        // A second round settles corners, where one wall pushes the body into the other.
+        for _ in 0..2 {
+            for &index in &near {
+                let Triangle { v0, v1, v2 } = self.triangles[index as usize];
+                for radii_below_eye in [0.0, 1.0, 2.0, 2.8] {
+                    let centre = eye - Vec3::Y * radii_below_eye * radius;
+                    eye += sideways_push([v0, v1, v2].map(Into::into), centre, radius);
+                }
             }
         }
         eye
     }
 
-    /// Moves the eye up or down by at most `reach`, towards its height above the floor. Over a void it stays.
+    /// The indices of the triangles that may reach into `region`.
+    fn triangles_in(&self, region: Aabb) -> Vec<u32> {
+        let mut indices = Vec::new();
+        self.hierarchy.aabb_traverse(region, |hierarchy, leaf| {
+            let leaf = &hierarchy.nodes[leaf as usize];
+            indices.extend(&hierarchy.primitive_indices[leaf.first_index as usize..][..leaf.prim_count as usize]);
+            true
+        });
+        indices
+    }
+
+    /// Moves the eye towards its height above the floor: up by at most `reach`, or down by twice that.
+    /// Over a void it stays.
     fn on_floor(&self, eye: Vec3, eye_height: f32, reach: f32) -> Vec3 {
-        let (knees, mut hit) = (0.6 * eye_height, RayHit::none());
-        let ray = Ray::new(eye.into(), glam::Vec3A::NEG_Y, knees, f32::INFINITY);
+        // Only what lies below the knees can be a floor.
+        let down_to_knees = 0.6 * eye_height;
+        let ray = Ray::new(eye.into(), Vec3A::NEG_Y, down_to_knees, f32::INFINITY);
+        let mut hit = RayHit::none();
         let found = self.hierarchy.ray_traverse(ray, &mut hit, |ray, index| {
             self.triangles[self.hierarchy.primitive_indices[index] as usize].intersect(ray)
         });
@@ -141,23 +163,32 @@ impl Surroundings {
     }
 }
 
+/// The level move that takes a sphere out of `triangle`, which is zero if the two do not touch.
+fn sideways_push(triangle: [Vec3; 3], centre: Vec3, radius: f32) -> Vec3 {
+    let away = centre - closest_point(triangle, centre);
+    // At the height of the closest point, the sphere's cross-section is a circle of this radius.
+    let section = (radius * radius - away.y * away.y).max(0.0).sqrt();
+    let depth = (section - away.xz().length()).max(0.0);
+    let push = away.xz().normalize_or_zero() * depth;
+    Vec3::new(push.x, 0.0, push.y)
+}
+
 /// The point of a triangle that is nearest to `point`.
-pub fn closest_point(corners @ [a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
-    let (normal, edges) = (face_normal(corners), [(a, b), (b, c), (c, a)]);
-    if normal != Vec3::ZERO && edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) >= 0.0) {
+pub fn closest_point(corners: [Vec3; 3], point: Vec3) -> Vec3 {
+    let [a, b, c] = corners;
+    let normal = face_normal(corners);
+    let edges = [(a, b), (b, c), (c, a)];
+    let is_over_face = edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) >= 0.0);
+    if normal != Vec3::ZERO && is_over_face {
         return point - normal * normal.dot(point - a);
     }
-    let on_edge = |(from, to): (Vec3, Vec3)| {
-        from.lerp(
-            to,
-            ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
-        )
-    };
-    edges
-        .map(on_edge)
-        .into_iter()
-        .min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point)))
-        .unwrap_or(a)
+    let on_edges = edges.map(|(from, to)| closest_on_segment(from, to, point));
+    on_edges.into_iter().min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point))).unwrap_or(a)
+}
+
+fn closest_on_segment(from: Vec3, to: Vec3, point: Vec3) -> Vec3 {
+    let along = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+    from.lerp(to, along.clamp(0.0, 1.0))
 }
 
 #[cfg(test)]
@@ -180,8 +211,11 @@ mod tests {
 
     fn walked(yaw: f32, motion: Motion, seconds: f32, frames: u32) -> Vec3 {
         let mut camera = Camera { position: Vec3::new(0.1, 1.6, 0.0), yaw, pitch: 0.0, fov: 60.0 };
-        let (yard, mut walker) = (yard(), Walker::new(&yard(), &camera));
-        (0..frames).for_each(|_| walker.advance(&yard, &mut camera, motion, seconds / frames as f32, false));
+        let yard = yard();
+        let mut walker = Walker::new(&yard, &camera);
+        for _ in 0..frames {
+            walker.advance(&yard, &mut camera, motion, seconds / frames as f32, false);
+        }
         camera.position
     }
 

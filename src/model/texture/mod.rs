@@ -10,12 +10,14 @@ pub use stand_in::STAND_IN;
 
 use std::sync::{Arc, OnceLock};
 
-use image::{DynamicImage, RgbaImage};
+use glam::{Vec3, Vec4};
+use image::{DynamicImage, Rgba, RgbaImage};
 
+use crate::base::names::Name;
 use crate::base::{colour, limits};
 use crate::model::material::{Format, Kind};
 
-/// The texels of a texture, always as RGBA bytes, top row first.
+/// An image holds the texels of a texture, always as RGBA bytes with the top row first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     /// Its shape.
@@ -24,7 +26,7 @@ pub struct Image {
     pub size: [u32; 3],
     /// The channels that its file has.
     pub format: Format,
-    /// From the full size down, each with its layers one after another.
+    /// The mip levels, from the full size down. Each has its layers one after another.
     pub levels: Vec<Vec<u8>>,
     /// The form in which the driver is given its one level, if it can take that.
     pub native: Option<Native>,
@@ -33,12 +35,12 @@ pub struct Image {
 /// A form of a 2D image other than RGBA bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Native {
-    /// Compressed.
+    /// Compressed blocks.
     Blocks(blocks::Codec, Vec<u8>),
     /// Depths, finer than the red channel has them.
     Depths(Vec<u16>),
     /// Bytes in this source format of `glTexImage2D`.
-    Source(crate::base::names::Name, Vec<u8>),
+    Source(Name, Vec<u8>),
 }
 
 impl Image {
@@ -69,8 +71,9 @@ impl Image {
     pub fn layer(&self, level: usize, layer: u32) -> RgbaImage {
         let [width, height, _] = self.level_size(level);
         let bytes = (width * height * 4) as usize;
-        RgbaImage::from_raw(width, height, self.levels[level][layer as usize * bytes..][..bytes].to_vec())
-            .expect("the slice has this size")
+        let start = layer as usize * bytes;
+        let texels = self.levels[level][start..start + bytes].to_vec();
+        RgbaImage::from_raw(width, height, texels).expect("the slice has this size")
     }
 
     /// The first level that is no larger than `side` on any axis that shrinks.
@@ -84,7 +87,8 @@ impl Image {
     pub fn with_mips(mut self) -> Self {
         loop {
             let last = self.levels.len() - 1;
-            let (from, to) = (self.level_size(last), self.level_size(last + 1));
+            let from = self.level_size(last);
+            let to = self.level_size(last + 1);
             if from == to {
                 return self;
             }
@@ -92,7 +96,7 @@ impl Image {
         }
     }
 
-    /// 2D images of one size as the slices, faces or layers of one texture.
+    /// Stacks 2D images of one size as the slices, faces or layers of one texture.
     pub fn stack(kind: Kind, layers: &[&Self]) -> Result<Self, ShapeFault> {
         let [width, height, _] = layers[0].size;
         if layers.iter().any(|layer| layer.size != [width, height, 1]) {
@@ -125,21 +129,24 @@ impl Image {
     /// The image with its sRGB values turned into linear light.
     #[must_use]
     pub(crate) fn linearised(&self) -> Self {
-        let table: Vec<_> = (0..=255)
-            .map(|byte| (colour::decode(glam::Vec3::splat(byte as f32 / 255.0)).x * 255.0).round() as u8)
-            .collect();
+        let linear = |byte: u8| (colour::decode(Vec3::splat(f32::from(byte) / 255.0)).x * 255.0).round() as u8;
+        let table: Vec<_> = (0..=255).map(linear).collect();
         self.mapped(|[r, g, b, a]| [table[usize::from(r)], table[usize::from(g)], table[usize::from(b)], a])
     }
 
     /// Magenta and black checks under a white cross, which nobody takes for a real texture.
     pub fn placeholder() -> Arc<Self> {
         static IMAGE: OnceLock<Arc<Image>> = OnceLock::new();
-        let texel =
-            |x: u32, y: u32| match (x.abs_diff(y) < 2 || (x + y).abs_diff(63) < 2, (x / 8 + y / 8).is_multiple_of(2)) {
-                (true, _) => image::Rgba([255, 255, 255, 255]),
-                (_, true) => image::Rgba([255, 0, 255, 255]),
-                _ => image::Rgba([32, 0, 32, 255]),
-            };
+        let texel = |x: u32, y: u32| {
+            let is_on_cross = x.abs_diff(y) < 2 || (x + y).abs_diff(63) < 2;
+            if is_on_cross {
+                Rgba([255, 255, 255, 255])
+            } else if (x / 8 + y / 8).is_multiple_of(2) {
+                Rgba([255, 0, 255, 255])
+            } else {
+                Rgba([32, 0, 32, 255])
+            }
+        };
         IMAGE.get_or_init(|| Arc::new(Self::flat(RgbaImage::from_fn(64, 64, texel), Format::Rgb))).clone()
     }
 }
@@ -180,27 +187,41 @@ pub(crate) fn check_size(size: [u32; 3]) -> Result<[u32; 3], ShapeFault> {
     if fits { Ok(size) } else { Err(ShapeFault::OutsideLimits { width, height, depth }) }
 }
 
-/// A box filter: each new texel is the mean of the old ones that it covers.
+/// Shrinks with a box filter: each new texel is the mean of the old ones that it covers.
 pub(crate) fn shrink(texels: &[u8], from: [u32; 3], to: [u32; 3]) -> Vec<u8> {
-    let (from, to) = (from.map(|side| side as usize), to.map(|side| side as usize));
+    let from = from.map(|side| side as usize);
+    let to = to.map(|side| side as usize);
+    // These are the old columns, rows or slices that the new one at `index` covers.
     let covered = |axis: usize, index: usize| index * from[axis] / to[axis]..(index + 1) * from[axis] / to[axis];
-    let columns: Vec<_> = (0..to[0]).map(|x| covered(0, x)).collect();
+    let column_ranges: Vec<_> = (0..to[0]).map(|x| covered(0, x)).collect();
+    let row_bytes = from[0] * 4;
     let mut smaller = Vec::with_capacity(to.iter().product::<usize>() * 4);
-    let mut sums = vec![0_u16; from[0] * 4];
-    for (z, y) in (0..to[2]).flat_map(|z| (0..to[1]).map(move |y| (z, y))) {
-        sums.fill(0);
-        for row in covered(2, z).flat_map(|slice| covered(1, y).map(move |row| slice * from[1] + row)) {
-            sums.iter_mut().zip(&texels[row * from[0] * 4..]).for_each(|(sum, &value)| *sum += u16::from(value));
-        }
-        let rows = covered(2, z).len() * covered(1, y).len();
-        for column in &columns {
-            let parts = &sums.as_chunks::<4>().0[column.clone()];
-            let sum =
-                parts.iter().fold(glam::Vec4::ZERO, |sum, part| sum + glam::Vec4::from_array(part.map(f32::from)));
-            smaller.extend((sum / (rows * parts.len()) as f32 + 0.5).to_array().map(|mean| mean as u8));
+    // The filter is separable: for each new row, the old rows are summed first, and then the columns of that sum.
+    let mut row_sum = vec![0_u16; row_bytes];
+    for z in 0..to[2] {
+        for y in 0..to[1] {
+            row_sum.fill(0);
+            for slice in covered(2, z) {
+                for row in covered(1, y) {
+                    add_row(&mut row_sum, &texels[(slice * from[1] + row) * row_bytes..]);
+                }
+            }
+            let rows = covered(2, z).len() * covered(1, y).len();
+            for columns in &column_ranges {
+                let parts = &row_sum.as_chunks::<4>().0[columns.clone()];
+                let sum = parts.iter().fold(Vec4::ZERO, |sum, part| sum + Vec4::from_array(part.map(f32::from)));
+                let mean = sum / (rows * parts.len()) as f32;
+                smaller.extend((mean + 0.5).to_array().map(|channel| channel as u8));
+            }
         }
     }
     smaller
+}
+
+fn add_row(sums: &mut [u16], row: &[u8]) {
+    for (sum, &value) in sums.iter_mut().zip(row) {
+        *sum += u16::from(value);
+    }
 }
 
 #[cfg(test)]
@@ -212,9 +233,8 @@ mod tests {
     #[test]
     fn the_last_mip_level_is_the_mean_at_any_size() {
         for (width, height) in [(8, 8), (6, 1), (3, 12)] {
-            let halves = RgbaImage::from_fn(width, height, |x, y| {
-                image::Rgba([if (x + y) % 2 == 0 { 200 } else { 0 }, 7, 0, 255])
-            });
+            let halves =
+                RgbaImage::from_fn(width, height, |x, y| Rgba([if (x + y) % 2 == 0 { 200 } else { 0 }, 7, 0, 255]));
             let last = Image::flat(halves, Format::Rgb).levels.pop().unwrap();
             assert!(last[0].abs_diff(100) <= 1 && last[1..] == [7, 0, 255], "{width}x{height} ends as {last:?}");
         }

@@ -1,12 +1,26 @@
-//! 3dfx's FXT1. A block is one little-endian number of 128 bits: the indices from bit 0 up, the left
-//! 4x4 texels before the right, then colours of 5 bits a channel, and the kind in the top bits.
-
-use glam::Vec4;
+//! Decodes 3dfx's FXT1. A block of 8x4 texels is one little-endian number of 128 bits. From bit 0 up, it has the
+//! indices of the left 4x4 texels, those of the right ones, some colours of 5 bits a channel, and last its mode.
 
 use super::Block;
-use crate::base::colour;
 
-/// The four kinds of block.
+/// A block has 8x4 texels, which are numbered row by row.
+pub(super) const TEXELS: usize = 32;
+/// A colour has 5 bits each of blue, green and red, in that order from its lowest bit.
+pub(super) const COLOUR_BITS: usize = 15;
+/// The colours begin at this bit in `CC_HI`, whose indices are wider.
+pub(super) const HI_COLOURS: usize = 96;
+/// The colours begin at this bit in the other modes.
+pub(super) const COLOURS: usize = 64;
+/// The three alphas of `CC_ALPHA` begin at this bit.
+pub(super) const ALPHAS: usize = 109;
+/// This bit gives `CC_MIXED` a clear index, and makes `CC_ALPHA` interpolate.
+pub(super) const FLAG: usize = 124;
+/// The mode is in the three bits from this one up.
+pub(super) const MODE: usize = 125;
+
+const CLEAR: [u8; 4] = [0; 4];
+
+/// Each block has one of four modes, which decides what its indices choose from.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 pub enum BlockMode {
     /// Two colours, five between them, and clear.
@@ -24,175 +38,151 @@ pub enum BlockMode {
 }
 
 impl BlockMode {
-    /// Every kind.
+    /// Every mode.
     pub const ALL: [Self; 4] = [Self::Hi, Self::Chroma, Self::Mixed, Self::Alpha];
 
     /// The name that the extension gives it.
     pub fn name(self) -> &'static str {
-        ["CC_HI", "CC_CHROMA", "CC_MIXED", "CC_ALPHA"][self as usize]
+        match self {
+            Self::Hi => "CC_HI",
+            Self::Chroma => "CC_CHROMA",
+            Self::Mixed => "CC_MIXED",
+            Self::Alpha => "CC_ALPHA",
+        }
     }
 
-    fn of(bits: u128) -> Self {
-        // Not a `match` on the shifted bits, which Rust 1.95 miscompiles for the value 7.
-        *[Self::Hi, Self::Hi, Self::Chroma, Self::Alpha].get(field(bits, 125, 3) as usize).unwrap_or(&Self::Mixed)
+    // This is a table because Rust 1.95 miscompiles the obvious `match`: LLVM makes that a table of only seven
+    // entries. On x86-64, this program prints 2 after `rustc`, but 0 after `rustc -O`:
+    //
+    //     #[inline(never)]
+    //     fn mode(bits: u128) -> u8 {
+    //         match bits >> 125 { 0 | 1 => 0, 2 => 1, 3 => 3, _ => 2 }
+    //     }
+    //     fn main() {
+    //         println!("{}", mode(std::hint::black_box(7 << 125)));
+    //     }
+    pub(super) fn of(bits: u128) -> Self {
+        use BlockMode::{Alpha, Chroma, Hi, Mixed};
+        [Hi, Hi, Chroma, Alpha, Mixed, Mixed, Mixed, Mixed][field(bits, MODE, 3) as usize]
     }
 
-    /// The first bit of the index of `texel`, which counts row by row, and the index's width.
-    fn index_field(self, texel: usize) -> (usize, usize) {
-        let (x, y, width) = (texel % 8, texel / 8, if self == Self::Hi { 3 } else { 2 });
-        ((x / 4 * 16 + y * 4 + x % 4) * width, width)
+    /// The first bit of the index of `texel`, and the index's width.
+    pub(super) fn index_field(self, texel: usize) -> (usize, usize) {
+        let column = texel % 4;
+        let row = texel / 8;
+        let width = if self == Self::Hi { 3 } else { 2 };
+        ((half_of(texel) * 16 + row * 4 + column) * width, width)
     }
 }
 
-const CLEAR: [u8; 4] = [0; 4];
+/// Whether `texel` lies in the left (0) or the right (1) half of its block.
+pub(super) fn half_of(texel: usize) -> usize {
+    texel % 8 / 4
+}
 
+/// The `width` bits from the `first` up.
 fn field(bits: u128, first: usize, width: usize) -> u32 {
     (bits >> first) as u32 & ((1 << width) - 1)
 }
 
+/// A `value` of `width` bits as the nearest byte.
 fn widened(value: u32, width: usize) -> u8 {
     let most = (1 << width) - 1;
     ((value * 255 + most / 2) / most) as u8
 }
 
-/// `steps + 1` colours from one to the other.
-fn ramp(from: [u8; 4], to: [u8; 4], steps: u32) -> Vec<[u8; 4]> {
-    let mix =
-        |step: u32, a: u8, b: u8| (((steps - step) * u32::from(a) + step * u32::from(b) + steps / 2) / steps) as u8;
-    (0..=steps).map(|step| std::array::from_fn(|channel| mix(step, from[channel], to[channel]))).collect()
+/// The channel of 5 bits that begins at bit `first`.
+fn channel_at(bits: u128, first: usize) -> u8 {
+    widened(field(bits, first, 5), 5)
+}
+
+/// Colour `number` of those that begin at bit `start`.
+fn colour_at(bits: u128, start: usize, number: usize) -> [u8; 4] {
+    let first = start + COLOUR_BITS * number;
+    [channel_at(bits, first + 10), channel_at(bits, first + 5), channel_at(bits, first), 255]
+}
+
+/// `intervals + 1` evenly spaced colours, from one to the other.
+fn ramp(from: [u8; 4], to: [u8; 4], intervals: u32) -> Vec<[u8; 4]> {
+    let mix = |along: u32, a: u8, b: u8| {
+        let sum = (intervals - along) * u32::from(a) + along * u32::from(b);
+        ((sum + intervals / 2) / intervals) as u8
+    };
+    (0..=intervals).map(|along| std::array::from_fn(|channel| mix(along, from[channel], to[channel]))).collect()
 }
 
 /// The colours that the left (0) or the right (1) half chooses from.
-fn palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
-    let (five, flag) = (|first| widened(field(bits, first, 5), 5), field(bits, 124, 1) == 1);
-    let opaque = |first: usize| [five(first + 10), five(first + 5), five(first), 255];
-    let colour = |number: usize| opaque(64 + 15 * number);
+pub(super) fn palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
     match BlockMode::of(bits) {
-        BlockMode::Hi => [ramp(opaque(96), opaque(111), 6), vec![CLEAR]].concat(),
-        BlockMode::Chroma => (0..4).map(colour).collect(),
-        BlockMode::Mixed => {
-            // Green gets a sixth bit. The first colour's is hidden in the first texel's index.
-            let (low, hidden) = (field(bits, 125 + half, 1), field(bits, 32 * half + 1, 1));
-            let fine = |number: usize, low: u32| {
-                let [r, _, b, a] = colour(number);
-                [r, widened(field(bits, 69 + 15 * number, 5) << 1 | low, 6), b, a]
-            };
-            let (first, last) = (colour(2 * half), fine(2 * half + 1, low));
-            let middle = std::array::from_fn(|channel| first[channel].midpoint(last[channel]));
-            if flag { vec![first, middle, last, CLEAR] } else { ramp(fine(2 * half, low ^ hidden), last, 3) }
+        BlockMode::Hi => {
+            let mut colours = ramp(colour_at(bits, HI_COLOURS, 0), colour_at(bits, HI_COLOURS, 1), 6);
+            colours.push(CLEAR);
+            colours
         }
-        BlockMode::Alpha => {
-            let with_alpha = |number: usize| {
-                let [r, g, b, _] = colour(number);
-                [r, g, b, five(109 + 5 * number)]
-            };
-            if flag {
-                ramp(with_alpha(2 * half), with_alpha(1), 3)
-            } else {
-                (0..3).map(with_alpha).chain([CLEAR]).collect()
-            }
-        }
+        BlockMode::Chroma => (0..4).map(|number| colour_at(bits, COLOURS, number)).collect(),
+        BlockMode::Mixed => mixed_palette(bits, half),
+        BlockMode::Alpha => alpha_palette(bits, half),
+    }
+}
+
+fn mixed_palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
+    let with_sixth_green_bit = |number: usize, lowest: u32| {
+        let [red, _, blue, alpha] = colour_at(bits, COLOURS, number);
+        let green = field(bits, COLOURS + COLOUR_BITS * number + 5, 5);
+        [red, widened((green << 1) | lowest, 6), blue, alpha]
+    };
+    // This mode is marked by the top bit alone. The other two give each half's last colour its sixth bit of green.
+    let last_green_bit = field(bits, MODE + half, 1);
+    let last = with_sixth_green_bit(2 * half + 1, last_green_bit);
+    if field(bits, FLAG, 1) == 1 {
+        let first = colour_at(bits, COLOURS, 2 * half);
+        let middle = std::array::from_fn(|channel| first[channel].midpoint(last[channel]));
+        return vec![first, middle, last, CLEAR];
+    }
+    // The first colour's sixth bit is hidden in the high bit of the half's first index.
+    let first_green_bit = last_green_bit ^ field(bits, 32 * half + 1, 1);
+    ramp(with_sixth_green_bit(2 * half, first_green_bit), last, 3)
+}
+
+fn alpha_palette(bits: u128, half: usize) -> Vec<[u8; 4]> {
+    let with_alpha = |number: usize| {
+        let [red, green, blue, _] = colour_at(bits, COLOURS, number);
+        [red, green, blue, channel_at(bits, ALPHAS + 5 * number)]
+    };
+    if field(bits, FLAG, 1) == 1 {
+        // The two halves' ramps both end at colour 1.
+        ramp(with_alpha(2 * half), with_alpha(1), 3)
+    } else {
+        vec![with_alpha(0), with_alpha(1), with_alpha(2), CLEAR]
     }
 }
 
 pub(super) fn take_apart(block: &[u8]) -> Block {
     let bits = u128::from_le_bytes(block.as_chunks().0[0]);
-    let (kind, mut palettes) = (BlockMode::of(bits), vec![palette(bits, 0), palette(bits, 1)]);
+    let mode = BlockMode::of(bits);
+    let mut palettes = vec![palette(bits, 0), palette(bits, 1)];
     palettes.dedup();
-    let fields = (0..32).map(|texel| kind.index_field(texel));
-    Block {
-        kind: kind.name(),
-        palettes,
-        indices: fields.map(|(first, width)| field(bits, first, width) as u8).collect(),
-    }
+    let index_of = |texel| {
+        let (first, width) = mode.index_field(texel);
+        field(bits, first, width) as u8
+    };
+    Block { kind: mode.name(), palettes, indices: (0..TEXELS).map(index_of).collect() }
 }
 
 pub(super) fn decode(block: &[u8]) -> Vec<[u8; 4]> {
     let Block { palettes, indices, .. } = take_apart(block);
-    (0..32).map(|texel| palettes[texel % 8 / 4 % palettes.len()][usize::from(indices[texel])]).collect()
+    // There is only one palette if the two halves have the same.
+    (0..TEXELS).map(|texel| palettes[half_of(texel) % palettes.len()][usize::from(indices[texel])]).collect()
 }
 
-/// The two ends of the line that fits `colours` best.
-fn ends(colours: &[Vec4]) -> [Vec4; 2] {
-    let mean = colours.iter().sum::<Vec4>() / colours.len().max(1) as f32;
-    let offsets = || colours.iter().map(|colour| colour - mean);
-    let mut axis = offsets().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
-    for _ in 0..4 {
-        axis = offsets().map(|offset| offset * offset.dot(axis)).sum::<Vec4>().normalize_or_zero();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_value_of_the_top_three_bits_has_its_mode() {
+        let name = |top: u128| BlockMode::of(std::hint::black_box(top << MODE)).name();
+        assert_eq!([0, 1, 2, 3].map(name), ["CC_HI", "CC_HI", "CC_CHROMA", "CC_ALPHA"]);
+        assert_eq!([4, 5, 6, 7].map(name), ["CC_MIXED"; 4]);
     }
-    [f32::min, f32::max].map(|extreme| mean + axis * offsets().map(|offset| offset.dot(axis)).fold(0.0, extreme))
-}
-
-fn nearest(colour: Vec4, choices: &[Vec4]) -> usize {
-    let distance = |index: &usize| choices[*index].distance_squared(colour).to_bits();
-    (0..choices.len()).min_by_key(distance).unwrap_or(0)
-}
-
-/// The centres of `count` clusters of `colours`, by Lloyd's algorithm.
-fn clusters(colours: &[Vec4], count: usize) -> Vec<Vec4> {
-    let [from, to] = ends(colours);
-    let mut centres: Vec<_> = (0..count).map(|index| from.lerp(to, index as f32 / (count - 1) as f32)).collect();
-    for _ in 0..4 {
-        let mut sums = vec![(Vec4::ZERO, 0.0); count];
-        for &colour in colours {
-            let (sum, members) = &mut sums[nearest(colour, &centres)];
-            (*sum, *members) = (*sum + colour, *members + 1.0);
-        }
-        let moved =
-            sums.iter().zip(&centres).map(|(&(sum, members), &old)| if members > 0.0 { sum / members } else { old });
-        centres = moved.collect();
-    }
-    centres
-}
-
-/// Blocks of `kind` with colours that suit `texels`, and no indices yet.
-fn candidates(texels: &[Vec4], kind: BlockMode) -> Vec<u128> {
-    let five = |value: f32| (value.clamp(0.0, 1.0) * 31.0).round() as u128;
-    let packed = |colours: &[Vec4], first: usize| -> u128 {
-        let rgb = |colour: &Vec4| five(colour.x) << 10 | five(colour.y) << 5 | five(colour.z);
-        colours.iter().enumerate().map(|(number, colour)| rgb(colour) << (first + 15 * number)).sum()
-    };
-    let half = |half: usize| (0..32).filter(move |texel| texel % 8 / 4 == half).map(|texel| texels[texel]);
-    let solid = |texels: Vec<Vec4>| texels.into_iter().filter(|texel| texel.w >= 0.5).collect::<Vec<_>>();
-    let with_alphas = |colours: &[Vec4]| {
-        let alphas = colours.iter().enumerate().map(|(number, colour)| five(colour.w) << (109 + 5 * number));
-        3 << 125 | packed(colours, 64) | alphas.sum::<u128>()
-    };
-    match kind {
-        BlockMode::Hi => vec![packed(&ends(&solid(texels.to_vec())), 96)],
-        BlockMode::Chroma => vec![2 << 125 | packed(&clusters(texels, 4), 64)],
-        BlockMode::Mixed => {
-            let colours = 1 << 127 | packed([0, 1].map(|side| ends(&solid(half(side).collect()))).as_flattened(), 64);
-            vec![colours, colours | 1 << 124]
-        }
-        BlockMode::Alpha => {
-            // The two ramps share their second end, so each half's ends are ordered to meet there.
-            let [[a, b], [c, d]] = [0, 1].map(|side| ends(&half(side).collect::<Vec<_>>()));
-            let ramps = [[a, b, c, d], [a, b, d, c], [b, a, c, d], [b, a, d, c]]
-                .map(|[left, own, right, other]| 1 << 124 | with_alphas(&[left, own.midpoint(other), right]));
-            [&ramps[..], &[with_alphas(&clusters(texels, 3))]].concat()
-        }
-    }
-}
-
-/// The block of one of `kinds` that comes nearest to 8x4 `texels`.
-pub(super) fn encode(texels: &[[u8; 4]], kinds: &[BlockMode]) -> [u8; 16] {
-    // Weighted by alpha, since the colour of what is clear does not matter.
-    let seen = |texel: &[u8; 4]| {
-        let colour = colour::from_bytes(*texel);
-        (colour * colour.w).with_w(colour.w)
-    };
-    let wanted: Vec<_> = texels.iter().map(seen).collect();
-    let with_indices = |bits: u128| {
-        let palettes = [0, 1].map(|half| palette(bits, half).iter().map(seen).collect::<Vec<_>>());
-        let index = |texel: usize| nearest(wanted[texel], &palettes[texel % 8 / 4]) as u128;
-        (bits | (0..32).map(|texel| index(texel) << BlockMode::of(bits).index_field(texel).0).sum::<u128>())
-            .to_le_bytes()
-    };
-    let error = |block: &[u8; 16]| {
-        decode(block).iter().zip(&wanted).map(|(found, wanted)| seen(found).distance_squared(*wanted)).sum::<f32>()
-    };
-    let plain: Vec<_> = texels.iter().copied().map(colour::from_bytes).collect();
-    let blocks = kinds.iter().flat_map(|&kind| candidates(&plain, kind)).map(with_indices);
-    blocks.min_by_key(|block| error(block).to_bits()).unwrap_or_default()
 }

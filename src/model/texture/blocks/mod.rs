@@ -2,13 +2,15 @@
 //! each texel the index of one.
 
 pub mod fxt1;
+mod fxt1_encoder;
 
 use rayon::prelude::*;
 use texpresso::Format as Dxt;
 
+use crate::base::driver::Driver;
 use crate::base::names::{Name, gl};
 
-/// A compressed format.
+/// A codec is one of the compressed formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Codec {
@@ -18,11 +20,11 @@ pub enum Codec {
     Dxt3,
     /// The same colours, after two alphas with six between them.
     Dxt5,
-    /// 8x4 texels in 16 bytes, in one of four kinds of block.
+    /// 8x4 texels in 16 bytes, in one of four modes.
     Fxt1,
 }
 
-/// One block, taken apart.
+/// This is one block, taken apart into its colours and its indices.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     /// What kind it is, in words.
@@ -49,13 +51,13 @@ impl Codec {
         if self == Self::Fxt1 { 8 } else { 4 }
     }
 
-    /// A block's bytes.
+    /// A block's size in bytes.
     pub fn bytes(self) -> usize {
         self.dxt().map_or(16, Dxt::block_size)
     }
 
     /// Whether `driver` takes its blocks as they are.
-    pub(crate) fn is_decoded_by(self, driver: &crate::base::driver::Driver) -> bool {
+    pub(crate) fn is_decoded_by(self, driver: &Driver) -> bool {
         if self == Self::Fxt1 { driver.has_fxt1 } else { driver.has_s3tc }
     }
 
@@ -70,13 +72,14 @@ impl Codec {
 
     /// Where each texel of block `index` lies in an image of this `width`, which whole blocks fill.
     fn texels_of(self, index: usize, width: usize) -> impl Iterator<Item = usize> {
-        let (across, side) = (width / self.width(), self.width());
-        let corner = index / across * 4 * width + index % across * side;
-        (0..4 * side).map(move |texel| corner + texel / side * width + texel % side)
+        let block_width = self.width();
+        let across = width / block_width;
+        let corner = index / across * 4 * width + index % across * block_width;
+        (0..4 * block_width).map(move |texel| corner + texel / block_width * width + texel % block_width)
     }
 
-    /// The blocks of an image, row by row. FXT1 takes the best of `kinds` for each.
-    pub fn encode(self, texels: &[[u8; 4]], width: usize, kinds: &[fxt1::BlockMode]) -> Vec<u8> {
+    /// The blocks of an image, row by row. FXT1 takes the best of `modes` for each.
+    pub fn encode(self, texels: &[[u8; 4]], width: usize, modes: &[fxt1::BlockMode]) -> Vec<u8> {
         let mut blocks = vec![0; texels.len() / (4 * self.width()) * self.bytes()];
         blocks.par_chunks_mut(self.bytes()).enumerate().for_each(|(index, block)| {
             let own: Vec<_> = self.texels_of(index, width).map(|at| texels[at]).collect();
@@ -85,7 +88,7 @@ impl Codec {
                     let params = texpresso::Params { weights: [1.0; 3], ..Default::default() };
                     dxt.compress(own.as_flattened(), 4, 4, params, block);
                 }
-                None => block.copy_from_slice(&fxt1::encode(&own, kinds)),
+                None => block.copy_from_slice(&fxt1_encoder::encode(&own, modes)),
             }
         });
         blocks
@@ -95,8 +98,13 @@ impl Codec {
     pub fn decode(self, blocks: &[u8], width: usize) -> Vec<[u8; 4]> {
         let mut texels = vec![[0; 4]; blocks.len() / self.bytes() * 4 * self.width()];
         for (index, block) in blocks.chunks(self.bytes()).enumerate() {
-            let own = self.dxt().map_or_else(|| fxt1::decode(block), |dxt| dxt.decompress_block(block).to_vec());
-            self.texels_of(index, width).zip(own).for_each(|(at, texel)| texels[at] = texel);
+            let own = match self.dxt() {
+                Some(dxt) => dxt.decompress_block(block).to_vec(),
+                None => fxt1::decode(block),
+            };
+            for (at, texel) in self.texels_of(index, width).zip(own) {
+                texels[at] = texel;
+            }
         }
         texels
     }
@@ -104,14 +112,19 @@ impl Codec {
     /// The colours and indices of one block. The alpha half of DXT3 and DXT5 is left out.
     pub fn take_apart(self, block: &[u8]) -> Block {
         let Some(dxt) = self.dxt() else { return fxt1::take_apart(block) };
+        // A block ends with its indices: one byte for each row, with two bits for each texel.
         let (head, rows) = block.split_at(block.len() - 4);
         // With the indices 0, 1, 2 and 3 in its first row, a block decodes to its own palette.
         let mut palette = dxt.decompress_block(&[head, &[0b11_10_01_00; 4]].concat())[..4].to_vec();
-        palette.iter_mut().filter(|_| self != Self::Dxt1).for_each(|colour| colour[3] = 255);
+        if self != Self::Dxt1 {
+            for colour in &mut palette {
+                colour[3] = 255;
+            }
+        }
         Block {
             kind: if palette[3][3] == 0 { "three colours and clear" } else { "four colours" },
             palettes: vec![palette],
-            indices: rows.iter().flat_map(|row| [0, 2, 4, 6].map(|shift| row >> shift & 3)).collect(),
+            indices: rows.iter().flat_map(|row| [0, 2, 4, 6].map(|shift| (row >> shift) & 3)).collect(),
         }
     }
 }
@@ -119,8 +132,9 @@ impl Codec {
 /// Where VTC stores block `index` of slice `slice`, in a volume of `slices` with `count` blocks each.
 /// The blocks of up to four slices lie together, so that a 4x4x4 neighbourhood is one read.
 pub fn vtc_position(index: usize, slice: usize, count: usize, slices: usize) -> usize {
-    let first = slice / 4 * 4;
-    first * count + index * (slices - first).min(4) + slice % 4
+    let first_of_group = slice / 4 * 4;
+    let slices_in_group = (slices - first_of_group).min(4);
+    first_of_group * count + index * slices_in_group + slice % 4
 }
 
 #[cfg(test)]
