@@ -1,37 +1,38 @@
-//! The draw list: what is in view, in the order of drawing.
+//! Makes the draw list, which holds what is in view in the order of drawing.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{Mat4, Vec3, Vec4};
 
-use super::software::sweep::{Found, Grid, Sweep};
-use super::{Magnified, Recipe};
+use super::software::sweep::{Sweep, Visible};
+use super::{Grid, Magnified, Recipe};
 use crate::model::scene::{Bounds, Scene, Submission, View};
 use crate::pipeline::plan::Plan;
 
 /// A software renderer takes as long for one more draw call as for this many pixels.
 const DRAW_PIXELS: u32 = 4000;
 
-/// Triangles that are drawn with one material.
+/// A batch is a range of triangles that are drawn with one material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
-    /// An index into the recipes.
+    /// This is an index into the recipes.
     pub material: usize,
-    /// Their part of the list's indices.
+    /// This is the batch's part of the list's indices.
     pub indices: Range<usize>,
-    /// The stages that need no mip levels here.
+    /// These stages need no mip levels in this batch.
     pub magnified: Magnified,
 }
 
-/// One frame's triangles. Many objects of one material share a batch, and so a draw call.
+/// A draw list holds one frame's triangles. Many objects of one material share a batch, and so a draw call.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DrawList {
-    /// Into the scene's vertices.
+    /// These refer to the scene's vertices.
     pub indices: Vec<u32>,
-    /// In order of drawing.
+    /// The batches are in the order of drawing.
     pub batches: Vec<Batch>,
-    /// How they are sent.
+    /// This says how they are sent to GL.
     pub submission: Submission,
 }
 
@@ -40,161 +41,226 @@ impl DrawList {
     pub fn push(&mut self, material: usize, indices: &[u32], merge: bool) {
         let start = self.indices.len();
         self.indices.extend(indices);
+        let end = self.indices.len();
+        let magnified = Magnified::default();
         match self.batches.last_mut() {
-            Some(last) if merge && last.material == material && last.magnified == Magnified::default() => {
-                last.indices.end = self.indices.len()
-            }
-            _ => self.batches.push(Batch {
-                material,
-                indices: start..self.indices.len(),
-                magnified: Magnified::default(),
-            }),
+            Some(last) if merge && last.material == material && last.magnified == magnified => last.indices.end = end,
+            _ => self.batches.push(Batch { material, indices: start..end, magnified }),
         }
     }
 }
 
-/// When a material's objects are drawn.
+/// A material's queue decides when its objects are drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Queue {
-    /// First, and front to back, so that the depth test spares the most work.
+    /// These come first, and from front to back, so that the depth test spares the most work.
     Opaque,
-    /// In the order of the file.
-    Given,
-    /// Last, and back to front.
-    Sorted,
+    /// These keep the order of the file.
+    FileOrder,
+    /// These come last, and from back to front, so that they blend over what is behind them.
+    BackToFront,
 }
 
-/// Gathers opaque triangles, which come front to back, into batches. Joining its material's last
-/// batch puts a triangle before some that hide it, and so pixels are drawn in vain. Once they have
-/// cost as much as a draw call, the material begins a new batch.
+impl Queue {
+    fn of(recipe: &Recipe, submission: Submission) -> Self {
+        let material = &recipe.material;
+        if material.is_sorted() {
+            Self::BackToFront
+        } else if submission.sorted && material.passes.first().is_some_and(|pass| pass.raster.nearest_wins()) {
+            Self::Opaque
+        } else {
+            Self::FileOrder
+        }
+    }
+}
+
+/// An object that is drawn after the opaque ones. The fields are in the order in which they are sorted by.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct LaterObject {
+    queue: Queue,
+    /// Objects in the order of the file all have 0 here.
+    farthest_first: Reverse<u32>,
+    index: u32,
+}
+
+/// Returns an integer that sorts as `distance` does. The bits of a float do that, as long as it is not negative.
+fn sort_key(distance: f32) -> u32 {
+    distance.to_bits()
+}
+
+/// The last batch of one material with one set of filters.
+struct OpenBatch {
+    index: usize,
+    /// This many hidden pixels are drawn in vain, because their triangles joined the batch.
+    wasted_pixels: u32,
+}
+
+/// A range of the scene's indices that has been given its place in a batch.
+struct Part {
+    batch: usize,
+    /// The part begins this many indices after the start of its batch.
+    offset: usize,
+    scene_indices: Range<u32>,
+}
+
+/// A batcher gathers opaque triangles, which come from front to back, into batches.
+///
+/// Joining its material's last batch puts a triangle before some that hide it, and so pixels are drawn in vain. Once
+/// they have cost as much as a draw call, the material begins a new batch.
 #[derive(Default)]
-struct Gatherer {
-    /// For each material and its filters: the last batch, and the pixels that were wasted there.
-    last: HashMap<(usize, Magnified), (usize, u32)>,
-    /// Parts of the scene's indices, each with its batch and its place there.
-    parts: Vec<(usize, usize, Range<u32>)>,
+struct Batcher {
+    open: HashMap<(usize, Magnified), OpenBatch>,
+    parts: Vec<Part>,
 }
 
-impl Gatherer {
-    /// Until [`Self::finish`], each of the `batches` only counts its indices.
-    fn add(&mut self, batches: &mut Vec<Batch>, Found { material, indices: part, hidden, magnified }: Found) {
-        let (batch, wasted) = self.last.entry((material, magnified)).or_insert((batches.len(), 0));
-        *wasted += if *batch + 1 < batches.len() { hidden } else { 0 };
-        if *batch == batches.len() || *wasted > DRAW_PIXELS {
-            (*batch, *wasted) = (batches.len(), 0);
+impl Batcher {
+    /// Adds `visible` to one of `batches`. Until [`Self::finish`], each batch's range starts at 0 and only counts.
+    fn add(&mut self, batches: &mut Vec<Batch>, visible: Visible) {
+        let Visible { material, indices, hidden_pixels, magnified } = visible;
+        let next_index = batches.len();
+        let open = self.open.entry((material, magnified)).or_insert(OpenBatch { index: next_index, wasted_pixels: 0 });
+        let has_later_batches = open.index + 1 < next_index;
+        if has_later_batches {
+            open.wasted_pixels += hidden_pixels;
+        }
+        if open.index == next_index || open.wasted_pixels > DRAW_PIXELS {
+            *open = OpenBatch { index: next_index, wasted_pixels: 0 };
             batches.push(Batch { material, indices: 0..0, magnified });
         }
-        let batch = *batch;
-        let place = batches[batch].indices.end;
-        batches[batch].indices.end += part.len();
-        self.parts.push((batch, place, part));
+        let batch = &mut batches[open.index];
+        let offset = batch.indices.end;
+        batch.indices.end += indices.len();
+        self.parts.push(Part { batch: open.index, offset, scene_indices: indices });
     }
 
-    fn finish(&mut self, list: &mut DrawList, indices: &[u32]) {
+    /// Lays the batches end to end, and copies each part of `scene_indices` to its place, as a counting sort does.
+    fn finish(&mut self, list: &mut DrawList, scene_indices: &[u32]) {
         let mut total = 0;
-        for Batch { indices, .. } in &mut list.batches {
-            *indices = total..total + indices.end;
-            total = indices.end;
+        for batch in &mut list.batches {
+            batch.indices = total..total + batch.indices.len();
+            total = batch.indices.end;
         }
         list.indices.resize(total, 0);
-        for (batch, place, part) in self.parts.drain(..) {
-            list.indices[list.batches[batch].indices.start + place..][..part.len()]
-                .copy_from_slice(&indices[part.start as usize..part.end as usize]);
+        for part in self.parts.drain(..) {
+            let indices = &scene_indices[part.scene_indices.start as usize..part.scene_indices.end as usize];
+            let start = list.batches[part.batch].indices.start + part.offset;
+            list.indices[start..][..indices.len()].copy_from_slice(indices);
         }
+        self.open.clear();
     }
 }
 
-/// Makes draw lists, keeping its memory from frame to frame.
-#[derive(Default)]
-pub struct Lister {
-    list: DrawList,
-    queues: Vec<Queue>,
-    /// The opaque objects in view; and the others, each after its place in the order.
-    opaque: Vec<u32>,
-    others: Vec<(Queue, u32, u32)>,
-    gatherer: Gatherer,
-    sweep: Sweep,
-}
-
-/// The planes around what a view sees, facing inwards, four at a time: their x, y, z and w.
+/// The planes around what a view sees, facing inwards. They are kept in two groups of four, one plane in each SIMD
+/// lane, and each group holds the planes' x, y, z and w.
 struct Frustum([[Vec4; 4]; 2]);
 
 impl Frustum {
+    /// Takes the planes from the rows of the matrix (Gribb and Hartmann): a point is in view if -w <= x, y, z <= w.
     fn new(to_clip: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
-        let groups = [Mat4::from_cols(w + x, w - x, w + y, w - y), Mat4::from_cols(w + z, w - z, w, w)];
-        Self(groups.map(|planes| [0, 1, 2, 3].map(|row| planes.row(row))))
+        let sides = Mat4::from_cols(w + x, w - x, w + y, w - y);
+        // The plane of the eye fills the two spare lanes.
+        let ends = Mat4::from_cols(w + z, w - z, w, w);
+        Self([sides, ends].map(|planes| [0, 1, 2, 3].map(|row| planes.row(row))))
     }
 
+    /// Whether each plane has some corner of the box on its inner side.
     fn touches(&self, Bounds { min, max }: &Bounds) -> bool {
-        let most = |factors: Vec4, axis: usize| (factors * min[axis]).max(factors * max[axis]);
-        self.0.iter().all(|&[x, y, z, w]| (most(x, 0) + most(y, 1) + most(z, 2) + w).cmpge(Vec4::ZERO).all())
+        let largest = |factors: Vec4, axis: usize| (factors * min[axis]).max(factors * max[axis]);
+        self.0.iter().all(|&[x, y, z, w]| (largest(x, 0) + largest(y, 1) + largest(z, 2) + w).cmpge(Vec4::ZERO).all())
     }
 }
 
-/// What surrounds the camera is as far off as its wall ahead: a small room hides the next, and a hall hides nothing.
-fn hiding_distance(bounds @ Bounds { min, max }: Bounds, eye: Vec3, ahead: Vec3) -> f32 {
-    if eye.cmpgt(min).all() && eye.cmplt(max).all() {
-        ((Vec3::select(ahead.cmpgt(Vec3::ZERO), max, min) - eye) / ahead).abs().min_element()
+/// Returns the distance by which an opaque object is sorted, which is mostly that of its centre. For an object that
+/// surrounds the eye it is the distance to its wall ahead, since a small room hides the next and a hall hides nothing.
+fn hiding_distance(bounds: Bounds, eye: Vec3, ahead: Vec3) -> f32 {
+    if eye.cmpgt(bounds.min).all() && eye.cmplt(bounds.max).all() {
+        // This is the slab test for where a ray leaves a box.
+        let walls_ahead = Vec3::select(ahead.cmpgt(Vec3::ZERO), bounds.max, bounds.min);
+        ((walls_ahead - eye) / ahead).abs().min_element()
     } else {
         eye.distance(bounds.centre())
     }
 }
 
-impl Lister {
-    /// The list for `view`. With a `grid`, it leaves out the triangles that show in none of its pixels.
-    pub fn list(&mut self, scene: &Scene, recipes: &[Recipe], view: &View, grid: Option<Grid>) -> &DrawList {
-        self.find_objects(scene, recipes, view);
-        let Self { list, opaque, gatherer, .. } = self;
-        list.batches.clear();
-        list.submission = scene.submission;
-        gatherer.last.clear();
-        let mut add = |found: Found| {
-            // Each batch that carries a result clears a depth buffer, which nothing makes up for.
-            let carries = recipes[found.material].plans.iter().any(Plan::carries);
-            gatherer.add(
-                &mut list.batches,
-                if carries { Found { hidden: 0, magnified: Magnified::default(), ..found } } else { found },
-            );
-        };
-        if let Some(grid) = grid {
-            self.sweep.run(scene, recipes, opaque, (view, grid), &mut add);
-        } else {
-            let (eye, ahead) = (view.eye(), -view.to_eye.row(2).truncate());
-            // The bits of floats that are not negative sort as their values do.
-            opaque.sort_by_cached_key(|&index| {
-                hiding_distance(scene.objects[index as usize].bounds, eye, ahead).to_bits()
-            });
-            opaque.iter().for_each(|&index| add(Found::from(&scene.objects[index as usize])));
-        }
-        gatherer.finish(list, &scene.mesh.indices);
+/// A lister makes draw lists. It is kept from frame to frame only to use its memory again.
+#[derive(Default)]
+pub struct Lister {
+    list: DrawList,
+    /// Each material has a queue.
+    queues: Vec<Queue>,
+    /// These are the indices of the opaque objects in view.
+    opaque: Vec<u32>,
+    later: Vec<LaterObject>,
+    batcher: Batcher,
+    sweep: Sweep,
+}
 
-        self.others.sort_unstable();
-        for object in self.others.iter().map(|&(.., index)| &scene.objects[index as usize]) {
-            let indices = &scene.mesh.indices[object.indices.start as usize..object.indices.end as usize];
-            list.push(object.material, indices, recipes[object.material].plans.len() == 1);
-        }
-        list
+impl Lister {
+    /// Returns the list for `view`. With a `grid`, it leaves out the triangles that show in none of its pixels.
+    pub fn list(&mut self, scene: &Scene, recipes: &[Recipe], view: &View, grid: Option<Grid>) -> &DrawList {
+        self.list.batches.clear();
+        self.list.submission = scene.submission;
+        self.queue_objects_in_view(scene, recipes, view);
+        self.list_opaque_objects(scene, recipes, view, grid);
+        self.list_later_objects(scene, recipes);
+        &self.list
     }
 
-    fn find_objects(&mut self, scene: &Scene, recipes: &[Recipe], view: &View) {
-        let (frustum, eye) = (Frustum::new(view.to_clip()), view.eye());
+    fn queue_objects_in_view(&mut self, scene: &Scene, recipes: &[Recipe], view: &View) {
+        let frustum = Frustum::new(view.to_clip());
+        let eye = view.eye();
         self.queues.clear();
-        self.queues.extend(recipes.iter().map(|recipe| match recipe.material.passes.first() {
-            _ if recipe.material.is_sorted() => Queue::Sorted,
-            Some(first) if first.raster.nearest_wins() && scene.submission.sorted => Queue::Opaque,
-            _ => Queue::Given,
-        }));
+        self.queues.extend(recipes.iter().map(|recipe| Queue::of(recipe, scene.submission)));
         self.opaque.clear();
-        self.others.clear();
-        for (index, object) in (0..).zip(&scene.objects).filter(|(_, object)| frustum.touches(&object.bounds)) {
-            match self.queues[object.material] {
+        self.later.clear();
+        for (index, object) in (0..).zip(&scene.objects) {
+            if !frustum.touches(&object.bounds) {
+                continue;
+            }
+            let queue = self.queues[object.material];
+            match queue {
                 Queue::Opaque => self.opaque.push(index),
-                Queue::Given => self.others.push((Queue::Given, 0, index)),
-                Queue::Sorted => {
-                    self.others.push((Queue::Sorted, !eye.distance(object.bounds.centre()).to_bits(), index))
+                Queue::FileOrder => self.later.push(LaterObject { queue, farthest_first: Reverse(0), index }),
+                Queue::BackToFront => {
+                    let distance = sort_key(eye.distance(object.bounds.centre()));
+                    self.later.push(LaterObject { queue, farthest_first: Reverse(distance), index });
                 }
             }
+        }
+    }
+
+    fn list_opaque_objects(&mut self, scene: &Scene, recipes: &[Recipe], view: &View, grid: Option<Grid>) {
+        let mut add = |mut visible: Visible| {
+            // Each batch that carries a result clears a depth buffer. That costs more than a second batch can save.
+            if recipes[visible.material].plans.iter().any(Plan::carries) {
+                visible.hidden_pixels = 0;
+                visible.magnified = Magnified::default();
+            }
+            self.batcher.add(&mut self.list.batches, visible);
+        };
+        if let Some(grid) = grid {
+            self.sweep.run(scene, recipes, &self.opaque, view, grid, &mut add);
+        } else {
+            let eye = view.eye();
+            let ahead = -view.to_eye.row(2).truncate();
+            let distance = |&index: &u32| sort_key(hiding_distance(scene.objects[index as usize].bounds, eye, ahead));
+            self.opaque.sort_by_cached_key(distance);
+            for &index in &self.opaque {
+                add(Visible::from(&scene.objects[index as usize]));
+            }
+        }
+        self.batcher.finish(&mut self.list, &scene.mesh.indices);
+    }
+
+    fn list_later_objects(&mut self, scene: &Scene, recipes: &[Recipe]) {
+        self.later.sort_unstable();
+        for later in &self.later {
+            let object = &scene.objects[later.index as usize];
+            let indices = &scene.mesh.indices[object.indices.start as usize..object.indices.end as usize];
+            // An object must get all of its passes before the next one is drawn over it.
+            let can_merge = recipes[object.material].plans.len() == 1;
+            self.list.push(object.material, indices, can_merge);
         }
     }
 }

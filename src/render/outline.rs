@@ -18,13 +18,13 @@ const DEPTH_STEP: f32 = 2.0 / (1 << 24) as f32;
 
 /// Lines or points that are drawn together, once for each shift.
 pub struct Stroke {
-    /// Pairs of vertices for lines, and single ones for points.
+    /// Each line has two indices, and each point has one.
     pub indices: Vec<u32>,
-    /// Offsets in normalised device coordinates.
+    /// The shifts are in normalised device coordinates.
     pub shifts: Vec<Vec3>,
 }
 
-/// The edges or the corners of the triangles in `indices`, for a picture of `size` pixels.
+/// Returns the edges or the corners of the triangles in `indices`, for a picture of `size` pixels.
 /// Each line is drawn `copies` times, side by side.
 pub fn strokes(
     positions: &[Vec3],
@@ -74,7 +74,7 @@ fn is_steep(from: Vec4, to: Vec4, pixel: Vec2) -> bool {
     direction.y.abs() > direction.x.abs()
 }
 
-/// What `glPolygonOffset` would add to a triangle's depth. GL applies none to `GL_LINES` and `GL_POINTS`.
+/// Returns what `glPolygonOffset` would add to a triangle's depth. GL applies none to `GL_LINES` and `GL_POINTS`.
 fn polygon_offset(clip: [Vec4; 3], depth: &Depth, pixel: Vec2) -> f32 {
     // Depth is linear on screen, so one vector has dot(plane, (x, y, w)) = z at all three corners.
     let corners = Mat3::from_cols(clip[0].xyw(), clip[1].xyw(), clip[2].xyw());

@@ -47,6 +47,25 @@ impl Settings {
     pub fn units_on(&self, driver: &Driver) -> usize {
         driver.units(self.backend).unwrap_or(0).min(self.units.unwrap_or(usize::MAX))
     }
+
+    /// Returns these settings with the other backend, if `driver` has that.
+    pub fn on_other_backend(self, driver: &Driver) -> Option<Self> {
+        let backend = match self.backend {
+            Backend::Fixed => Backend::Shader,
+            Backend::Shader => Backend::Fixed,
+        };
+        if driver.units(backend).is_some() { Some(Self { backend, ..self }) } else { None }
+    }
+
+    /// Returns these settings with the next limit on the units, in the cycle of two, one and all.
+    pub fn with_next_unit_limit(self) -> Self {
+        let units = match self.units {
+            None => Some(2),
+            Some(0 | 1) => None,
+            Some(units) => Some(units - 1),
+        };
+        Self { units, ..self }
+    }
 }
 
 /// A recipe says how one material is drawn: on which backend, with which images and in which steps.

@@ -1,267 +1,244 @@
-//! Finds the opaque triangles that show, from front to back. A plane sweeps away from the eye. An
-//! object or a triangle is tested where the plane meets it, and a triangle covers its pixels where
-//! the plane leaves it. So whatever is covered is covered by something nearer, and no depths are kept.
+//! Occlusion culling by a plane sweep over a coverage buffer. It finds the opaque triangles that show, from front
+//! to back.
+//!
+//! A plane sweeps away from the eye. An object or a triangle is tested where the plane meets it, and a triangle covers
+//! its pixels where the plane leaves it. So whatever is covered is covered by something nearer, and no depths are kept.
+//!
+//! The events are ordered by a bucket sort: the distances are cut into slices, each of which lists its own events.
 
 use std::ops::Range;
 
-use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Vec3, Vec4Swizzles};
 
-use super::coverage::{Area, Coverage, Outline};
-use super::magnified;
-use crate::model::material::{Compare, Cull, Material, PolygonMode};
+use super::coverage::{Area, Coverage};
+use super::magnified::{self, Magnified};
+use super::overlap::is_culled;
+use super::projection::{Grid, Projection};
+use crate::model::material::{Compare, Cull, Material, Pass, PolygonMode, Raster};
 use crate::model::scene::{Bounds, Mesh, Object, Scene, View};
-use crate::render::{Magnified, Recipe, is_culled};
+use crate::render::Recipe;
 
-/// The plane moves in steps of 1/64 of an octave of distance, for this many from the near plane.
-const STEPS: usize = 1024;
+/// There are this many slices, and 64 of them double the distance. The last takes all that lies beyond.
+const SLICES: usize = 1024;
 
 /// A triangle in a smaller box than this gains too little from a draw call with other filters.
 const LARGE_PIXELS: f32 = 16_000.0;
 
-/// The pixels that a frame is drawn into.
-#[derive(Clone, Copy, Debug)]
-pub struct Grid {
-    pub size: [u32; 2],
-    /// How far the driver's rounding, and the samples of MSAA, can lie from where we take them to be, in pixels.
-    pub margin: f32,
-    /// Whether to find the textures that need no mip levels.
-    pub finds_magnified: bool,
+/// Returns the slice of `distance`, which is about 64 * log2(distance / near).
+#[inline(always)]
+fn slice_at(distance: f32, near: f32) -> usize {
+    // The bits of a positive float grow with its logarithm, by 2^23 for each doubling, and 2^23 / 2^17 = 64.
+    let bits_from_near = distance.max(near).to_bits() - near.to_bits();
+    (bits_from_near as usize >> 17).min(SLICES - 1)
 }
 
-/// How an opaque material takes part.
+/// The part that an opaque material takes in occlusion culling.
 #[derive(Clone, Copy)]
 struct Role {
-    /// Whether it writes nothing where something else is nearer, and nothing beyond its triangles.
-    can_hide: bool,
-    /// Whether it also leaves nothing of what is behind it.
-    covers: bool,
+    /// An occludee writes nothing where something else is nearer, and nothing outside its triangles.
+    is_occludee: bool,
+    /// An occluder also leaves nothing of what is behind it.
+    is_occluder: bool,
     cull: Option<Cull>,
 }
 
 impl Role {
     fn of(material: &Material) -> Self {
-        let can_hide = material.passes.iter().map(|pass| pass.raster).all(|raster| {
-            let is_tested = matches!(raster.depth.compare, Compare::Less | Compare::LessEqual | Compare::Equal);
-            let is_in_place = (raster.depth.bias, raster.depth.slope_bias) == (0.0, 0.0);
-            raster.depth.test && is_tested && is_in_place && raster.polygon_mode == PolygonMode::Fill
-        });
         let first = material.passes.first();
-        let covers = first.is_some_and(|pass| {
-            // A lookup function could discard.
-            let is_plain = pass.stages.iter().filter_map(|stage| stage.lookup()).all(|lookup| lookup.routine.is_none());
-            let is_whole = !pass.raster.alpha_to_coverage && pass.raster.colour_mask == [true; 4];
-            is_plain && is_whole && pass.alpha_test.is_none()
-        });
-        // Passes that cull different faces are left to the driver.
         let cull = first.and_then(|pass| pass.raster.cull);
-        Self { can_hide: can_hide && material.passes.iter().all(|pass| pass.raster.cull == cull), covers, cull }
+        // A material whose passes cull different faces is left to the driver.
+        let is_occludee = material.passes.iter().all(|pass| can_be_hidden(&pass.raster) && pass.raster.cull == cull);
+        Self { is_occludee, is_occluder: first.is_some_and(writes_whole_pixels), cull }
     }
 }
 
-/// From the scene to the pixels.
-struct Screen {
-    /// Gives `(x w, y w, _, w)`.
-    to_pixels: Mat4,
-    exactly: DMat4,
-    eye: Vec3,
-    size: Vec2,
-    near: f32,
-    margin: f32,
-    /// The pixels by which single precision can move a vertex at distance 1, for each unit of its coordinates.
-    noise: f32,
+/// Whether something nearer stops all of the fragments that `raster` gives at a pixel of a triangle.
+fn can_be_hidden(raster: &Raster) -> bool {
+    let depth = &raster.depth;
+    let nearer_wins = depth.test && matches!(depth.compare, Compare::Less | Compare::LessEqual | Compare::Equal);
+    let has_no_bias = depth.bias == 0.0 && depth.slope_bias == 0.0;
+    nearer_wins && has_no_bias && raster.polygon_mode == PolygonMode::Fill
 }
 
-/// A triangle on its way.
+/// Whether `pass` writes every channel of every sample that its triangles cover.
+fn writes_whole_pixels(pass: &Pass) -> bool {
+    // A lookup function could discard a fragment.
+    let has_routine = pass.stages.iter().filter_map(|stage| stage.lookup()).any(|lookup| lookup.routine.is_some());
+    let may_discard = has_routine || pass.alpha_test.is_some() || pass.raster.alpha_to_coverage;
+    !may_discard && pass.raster.colour_mask == [true; 4]
+}
+
+/// A triangle that waits for the plane to meet it or to leave it.
 #[derive(Clone, Copy)]
-struct Entry {
-    /// Where its indices begin.
-    first: u32,
+struct Triangle {
+    /// Its three indices begin here in the mesh.
+    first_index: u32,
     material: u32,
-    /// The step in which the plane leaves it.
-    last_step: u32,
+    /// The plane leaves it in this slice.
+    last_slice: u32,
+    /// Its corners may be misplaced by this many pixels.
     margin: f32,
 }
 
-impl Screen {
-    fn new(view: &View, grid: Grid) -> Self {
-        let size = glam::UVec2::from(grid.size).as_vec2();
-        let half = (size / 2.0).extend(1.0).as_dvec3();
-        let exactly = DMat4::from_translation(half) * DMat4::from_scale(half) * view.to_clip().as_dmat4();
-        let lens = view.projection;
-        Self {
-            to_pixels: exactly.as_mat4(),
-            exactly,
-            eye: view.eye(),
-            size,
-            near: lens.w_axis.z / (lens.z_axis.z - 1.0),
-            margin: grid.margin,
-            noise: f32::EPSILON * (size * (1.0 + Vec2::new(lens.x_axis.x, lens.y_axis.y))).max_element(),
-        }
-    }
-
-    #[inline(always)]
-    fn step(&self, distance: f32) -> usize {
-        // The bits of a positive float grow with its logarithm.
-        ((distance.max(self.near).to_bits() - self.near.to_bits()) as usize >> 17).min(STEPS - 1)
-    }
-
-    #[inline(always)]
-    fn nearest(&self, bounds: &Bounds) -> f32 {
-        let ahead = self.to_pixels.row(3);
-        ahead.dot(Vec3::select(ahead.xyz().cmpge(Vec3::ZERO), bounds.min, bounds.max).extend(1.0))
-    }
-
-    /// The margin at `distance` for what lies within `bounds`.
-    #[inline(always)]
-    fn margin(&self, bounds: &Bounds, distance: f32) -> f32 {
-        let magnitude = (bounds.min.abs().max(bounds.max.abs()) + self.eye.abs()).max_element();
-        self.margin + self.noise * magnitude / distance.max(self.near)
-    }
-
-    #[inline(always)]
-    fn corners(&self, mesh: &Mesh, first: u32) -> [DVec3; 3] {
-        let [a, b, c] = mesh.triangle(first as usize);
-        let project = |corner: Vec3| (self.exactly * corner.as_dvec3().extend(1.0)).xyw();
-        [project(a), project(b), project(c)]
-    }
-
-    /// The pixels of a triangle: those that the driver may give it, or those that it surely will.
-    #[inline(always)]
-    fn outline(&self, mesh: &Mesh, Entry { first, margin, .. }: Entry, surely: bool) -> Outline {
-        let (margin, near) = if surely { (-margin, 1.01 * self.near) } else { (margin, 0.99 * self.near) };
-        Outline::new(self.corners(mesh, first), self.size, margin, near)
-    }
-
-    /// The pixels that `bounds` may reach; `None` if it comes too near to tell.
-    #[inline(always)]
-    fn around(&self, bounds @ Bounds { min, max }: &Bounds) -> Option<Area> {
-        let nearest = Some(self.nearest(bounds)).filter(|&nearest| nearest > self.near)?;
-        let (xs, ys) = (Vec4::new(min.x, max.x, min.x, max.x), Vec4::new(min.y, min.y, max.y, max.y));
-        let corners = |row: usize, z: f32| {
-            let row = self.to_pixels.row(row);
-            xs * row.x + ys * row.y + (z * row.z + row.w)
-        };
-        let (front, back) = (corners(3, min.z).recip(), corners(3, max.z).recip());
-        let ends = |row: usize| {
-            let (front, back) = (corners(row, min.z) * front, corners(row, max.z) * back);
-            (front.min(back).min_element(), front.max(back).max_element())
-        };
-        let ((left, right), (bottom, top), margin) = (ends(0), ends(1), 2.0 * self.margin(bounds, nearest));
-        Some(Area::new(Vec2::new(left, bottom) - margin, Vec2::new(right, top) + margin, self.size))
-    }
-}
-
-/// What the plane meets or leaves in one step.
+/// The events in one slice of the distances.
 #[derive(Default)]
-struct Step {
-    /// With their boxes, so that a hidden one is never looked up.
+struct Slice {
+    /// The plane meets these objects. Each index comes with its box, so that a hidden object is never looked up.
     objects: Vec<(Bounds, u32)>,
-    met: Vec<Entry>,
-    left: Vec<Entry>,
+    /// The plane meets these triangles.
+    beginning: Vec<Triangle>,
+    /// The plane leaves these triangles, which have been found to show.
+    ending: Vec<Triangle>,
 }
 
-/// Keeps its memory from frame to frame.
+/// The state of the sweep. It is kept from frame to frame only to use its memory again.
 #[derive(Default)]
 pub struct Sweep {
-    steps: Vec<Step>,
+    slices: Vec<Slice>,
     coverage: Coverage,
+    /// Each material has a role.
     roles: Vec<Role>,
 }
 
-/// Triangles that show.
-pub struct Found {
+/// Some consecutive triangles that have to be drawn.
+pub struct Visible {
     pub material: usize,
-    /// Their part of the scene's indices.
+    /// This is their part of the scene's indices.
     pub indices: Range<u32>,
-    /// How many of their pixels are hidden.
-    pub hidden: u32,
+    /// Nearer triangles hide this many of their pixels.
+    pub hidden_pixels: u32,
     pub magnified: Magnified,
 }
 
-impl From<&Object> for Found {
+impl From<&Object> for Visible {
     fn from(object: &Object) -> Self {
-        Self { material: object.material, indices: object.indices.clone(), hidden: 0, magnified: Magnified::default() }
+        let indices = object.indices.clone();
+        Self { material: object.material, indices, hidden_pixels: 0, magnified: Magnified::default() }
     }
 }
 
+/// This is called for each triangle that shows, with its box and the number of its hidden pixels.
+type OnTriangle<'a> = &'a mut dyn FnMut(Triangle, &Area, u32);
+
 impl Sweep {
-    /// Gives `found` what shows of the scene's `objects`.
+    /// Calls `on_visible` with what shows of the scene's `objects`, from front to back. The objects that nothing can
+    /// hide come first.
     pub fn run(
         &mut self,
         scene: &Scene,
         recipes: &[Recipe],
         objects: &[u32],
-        (view, grid): (&View, Grid),
-        found: &mut dyn FnMut(Found),
+        view: &View,
+        grid: Grid,
+        on_visible: &mut dyn FnMut(Visible),
     ) {
-        let screen = Screen::new(view, grid);
-        self.steps.resize_with(STEPS, Step::default);
+        let projection = Projection::new(view, grid);
+        self.slices.resize_with(SLICES, Slice::default);
         self.coverage.clear(grid.size);
         self.roles.clear();
         self.roles.extend(recipes.iter().map(|recipe| Role::of(&recipe.material)));
         for &index in objects {
             let object = &scene.objects[index as usize];
-            if self.roles[object.material].can_hide {
-                self.steps[screen.step(screen.nearest(&object.bounds))].objects.push((object.bounds, index));
+            if self.roles[object.material].is_occludee {
+                let slice = slice_at(projection.nearest_distance(&object.bounds), projection.near);
+                self.slices[slice].objects.push((object.bounds, index));
             } else {
-                found(object.into());
+                on_visible(object.into());
             }
         }
-        advance(self, scene, &screen, &mut |Entry { first, material, .. }, area, hidden| {
-            let (material, mesh, mut magnified) = (material as usize, &scene.mesh, Magnified::default());
+        let mesh = &scene.mesh;
+        sweep_all_slices(self, scene, &projection, &mut |triangle, area, hidden_pixels| {
+            let first_index = triangle.first_index;
+            let material = triangle.material as usize;
+            let mut magnified = Magnified::default();
             if grid.finds_magnified && (area.high - area.low).element_product() > LARGE_PIXELS {
-                let (vertices, corners) = (mesh.corners(first as usize), screen.corners(mesh, first));
+                let vertices = mesh.corners(first_index as usize);
+                let corners = projection.corners(mesh, first_index);
                 magnified = magnified::stages(&recipes[material], view, mesh, vertices, corners, area);
             }
-            found(Found { material, indices: first..first + 3, hidden, magnified });
+            on_visible(Visible { material, indices: first_index..first_index + 3, hidden_pixels, magnified });
         });
+    }
+
+    /// Tests the boxes of the objects that begin in slice `now`, and queues the triangles of those that may show.
+    #[inline(always)]
+    fn meet_objects(&mut self, now: usize, scene: &Scene, projection: &Projection) {
+        while let Some((bounds, index)) = self.slices[now].objects.pop() {
+            if projection.area_around(&bounds).is_some_and(|area| !self.coverage.is_open_in_area(&area)) {
+                continue;
+            }
+            self.queue_triangles(now, &scene.objects[index as usize], &scene.mesh, projection);
+        }
+    }
+
+    /// Queues each triangle of `object` in the slice where it begins, unless its box already shows it to be hidden.
+    #[inline(always)]
+    fn queue_triangles(&mut self, now: usize, object: &Object, mesh: &Mesh, projection: &Projection) {
+        let near = projection.near;
+        let project = |corner: Vec3| projection.to_pixels * corner.extend(1.0);
+        for first_index in object.triangles() {
+            let corners = mesh.triangle(first_index);
+            if is_culled(corners, projection.eye, self.roles[object.material].cull) {
+                continue;
+            }
+            let mut a = project(corners[0]);
+            let mut b = project(corners[1]);
+            let mut c = project(corners[2]);
+            let nearest = a.min(b).min(c).w;
+            let farthest = a.max(b).max(c).w;
+            let margin = projection.margin(&object.bounds, nearest);
+            a /= a.w;
+            b /= b.w;
+            c /= c.w;
+            let low = a.min(b).min(c).xy() - 2.0 * margin;
+            let high = a.max(b).max(c).xy() + 2.0 * margin;
+            let area = Area::new(low, high, projection.size);
+            // Most triangles of a fine mesh lie between the centres of pixels, and so fail this test. The box means
+            // nothing if the triangle reaches through the near plane.
+            if farthest > 0.0 && (nearest <= near || self.coverage.is_open_in_area(&area)) {
+                self.slices[slice_at(nearest, near).max(now)].beginning.push(Triangle {
+                    first_index: first_index as u32,
+                    material: object.material as u32,
+                    last_slice: slice_at(farthest, near).max(now) as u32,
+                    margin,
+                });
+            }
+        }
+    }
+
+    /// Tests the triangles that begin in slice `now`, and queues those that show in the slice where they end.
+    #[inline(always)]
+    fn meet_triangles(&mut self, now: usize, mesh: &Mesh, projection: &Projection) {
+        while let Some(triangle) = self.slices[now].beginning.pop() {
+            let footprint = projection.outer_footprint(mesh, triangle.first_index, triangle.margin);
+            if self.coverage.is_open_in_footprint(&footprint) {
+                self.slices[triangle.last_slice as usize].ending.push(triangle);
+            }
+        }
+    }
+
+    /// Reports the triangles that end in slice `now`, and lets the occluders among them cover their pixels.
+    #[inline(always)]
+    fn leave_triangles(&mut self, now: usize, mesh: &Mesh, projection: &Projection, on_triangle: OnTriangle) {
+        let ending = &mut self.slices[now].ending;
+        // Of two triangles in one place the later shows, so those of one slice keep the file's order.
+        ending.sort_unstable_by_key(|triangle| triangle.first_index);
+        for triangle in ending.drain(..) {
+            let footprint = projection.inner_footprint(mesh, triangle.first_index, triangle.margin);
+            let is_occluder = self.roles[triangle.material as usize].is_occluder;
+            let hidden_pixels = if is_occluder { self.coverage.cover(&footprint) } else { 0 };
+            on_triangle(triangle, &footprint.area, hidden_pixels);
+        }
     }
 }
 
-/// Gives `shows` each triangle that does, with its box and the number of its hidden pixels.
+/// Moves the plane from the eye to the horizon. This is compiled a second time for CPUs that have AVX2 and the
+/// instructions for counting bits, which is why all that it calls is inlined by force.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn advance(sweep: &mut Sweep, scene: &Scene, screen: &Screen, shows: &mut dyn FnMut(Entry, &Area, u32)) {
-    let Sweep { steps, coverage, roles } = sweep;
-    for now in 0..STEPS {
-        while let Some((bounds, index)) = steps[now].objects.pop() {
-            if screen.around(&bounds).is_some_and(|area| !coverage.shows_in(&area)) {
-                continue;
-            }
-            let object = &scene.objects[index as usize];
-            for first in object.triangles() {
-                let corners @ [a, b, c] = scene.mesh.triangle(first);
-                if is_culled(corners, screen.eye, roles[object.material].cull) {
-                    continue;
-                }
-                let project = |corner: Vec3| screen.to_pixels * corner.extend(1.0);
-                let (a, b, c) = (project(a), project(b), project(c));
-                let (nearest, farthest) = (a.min(b).min(c).w, a.max(b).max(c).w);
-                let margin = screen.margin(&bounds, nearest);
-                // Most triangles of a fine mesh lie between the centres of pixels, and end here.
-                let (a, b, c) = (a / a.w, b / b.w, c / c.w);
-                let area =
-                    Area::new(a.min(b).min(c).xy() - 2.0 * margin, a.max(b).max(c).xy() + 2.0 * margin, screen.size);
-                if farthest > 0.0 && (nearest <= screen.near || coverage.shows_in(&area)) {
-                    let last_step = screen.step(farthest).max(now) as u32;
-                    let entry = Entry { first: first as u32, material: object.material as u32, last_step, margin };
-                    steps[screen.step(nearest).max(now)].met.push(entry);
-                }
-            }
-        }
-        while let Some(entry) = steps[now].met.pop() {
-            if coverage.shows(&screen.outline(&scene.mesh, entry, false)) {
-                steps[entry.last_step as usize].left.push(entry);
-            }
-        }
-        // Of two triangles in one place the later shows, so those of one step keep the file's order.
-        steps[now].left.sort_unstable_by_key(|entry| entry.first);
-        for entry in steps[now].left.drain(..) {
-            let outline = screen.outline(&scene.mesh, entry, true);
-            shows(
-                entry,
-                &outline.area,
-                if roles[entry.material as usize].covers { coverage.cover(&outline) } else { 0 },
-            );
-        }
+fn sweep_all_slices(sweep: &mut Sweep, scene: &Scene, projection: &Projection, on_triangle: OnTriangle<'_>) {
+    for now in 0..SLICES {
+        sweep.meet_objects(now, scene, projection);
+        sweep.meet_triangles(now, &scene.mesh, projection);
+        sweep.leave_triangles(now, &scene.mesh, projection, on_triangle);
     }
 }
