@@ -2,5 +2,6 @@
 //! desktop shell connects both to a real window.
 
 pub mod desktop;
+mod interface;
 mod panels;
 pub mod session;

@@ -1,17 +1,17 @@
-//! `multitex bench`.
+//! `multitex bench` times frames, or the things that a user does between them.
 
-use std::sync::mpsc;
 use std::time::Instant;
 
 use super::args::{Drawing, Offscreen};
 use super::{Verdict, output, window};
-use crate::app::desktop::Timing;
+use crate::app::desktop::benchmark::{self, Tour};
 use crate::app::session::{Action, Session};
+use crate::base::diagnostic::{self, Diagnostic};
 use crate::model::scene::Camera;
 use crate::model::scene::walk::Motion;
-use crate::pipeline::plan::Backend;
 use crate::render::Settings;
 use crate::render::gl::Counts;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,89 +34,118 @@ pub struct Args {
     drawing: Drawing,
 }
 
-fn actions(drawing: &Drawing) -> Verdict {
+pub fn run(args: &Args) -> Verdict {
+    if args.actions { time_actions(&args.drawing) } else { time_frames(args) }
+}
+
+/// Something that a user does.
+enum Input {
+    Act(Action),
+    /// The user walks forward for one frame.
+    Walk,
+}
+
+/// Returns the inputs to time, in order, each with its key in the output.
+fn inputs(session: &Session, size: [u32; 2]) -> [(&'static str, Input); 8] {
+    let settings = session.viewer.settings;
+    let without_lightmap = Settings { off: [1].into_iter().collect(), ..settings };
+    let other_backend = settings.on_other_backend(session.viewer.driver()).unwrap_or(settings);
+    let script = session.viewer.document.path.with_extension("material");
+    [
+        ("frame_ms", Input::Act(Action::ResetView)),
+        ("toggle_ms", Input::Act(Action::Settings(without_lightmap))),
+        ("backend_ms", Input::Act(Action::Settings(other_backend))),
+        ("back_ms", Input::Act(Action::Settings(settings))),
+        ("first_step_ms", Input::Walk),
+        ("step_ms", Input::Walk),
+        ("reload_ms", Input::Act(Action::Reload(vec![script]))),
+        ("probe_ms", Input::Act(Action::Select(size.map(|side| side / 2)))),
+    ]
+}
+
+fn time_actions(drawing: &Drawing) -> Verdict {
     let Offscreen { viewer, target, camera, view } = drawing.offscreen()?;
-    let (size, settings, path) = (target.size, viewer.settings, viewer.document.path.clone());
-    let other = [Backend::Fixed, Backend::Shader]
-        .into_iter()
-        .find(|&own| own != settings.backend && viewer.driver().units(own).is_some());
-    let (mut session, mut times) =
-        (Session::new(viewer, camera, view.time, drawing.msaa.unwrap_or(0)), serde_json::Map::new());
-    session.draw(size, false)?;
-    let steps = [
-        ("frame_ms", Some(Action::ResetView)),
-        ("toggle_ms", Some(Action::Settings(Settings { off: [1].into_iter().collect(), ..settings }))),
-        ("backend_ms", Some(Action::Settings(Settings { backend: other.unwrap_or(settings.backend), ..settings }))),
-        ("back_ms", Some(Action::Settings(settings))),
-        ("first_step_ms", None),
-        ("step_ms", None),
-        ("reload_ms", Some(Action::Reload(vec![path.with_extension("material")]))),
-        ("probe_ms", Some(Action::Select(size.map(|side| side / 2)))),
-    ];
-    for (name, action) in steps {
+    let mut session = Session::new(viewer, camera, view.time, drawing.msaa.unwrap_or(0));
+    session.draw(target.size, false)?;
+    let mut times = serde_json::Map::new();
+    for (key, input) in inputs(&session, target.size) {
         let start = Instant::now();
-        match action {
-            Some(action) => session.apply(action),
-            None => session.advance(Motion { forward: 1.0, ..Motion::default() }, 1.0 / 30.0),
+        match input {
+            Input::Act(action) => session.apply(action),
+            Input::Walk => session.advance(Motion { forward: 1.0, ..Motion::default() }, 1.0 / 30.0),
         }
-        session.draw(size, false)?;
-        times.insert(name.into(), (start.elapsed().as_micros() as f64 / 1000.0).into());
+        session.draw(target.size, false)?;
+        let milliseconds = start.elapsed().as_micros() as f64 / 1000.0;
+        times.insert(key.into(), milliseconds.into());
     }
     output::result(serde_json::Value::from(times))?;
     Ok(output::report(&[session.failure, session.diagnostics].concat()))
 }
 
-pub fn run(args: &Args) -> Verdict {
-    if args.actions { actions(&args.drawing) } else { frames(args) }
+/// A frame that has been drawn to its end.
+struct Frame {
+    /// It ended this many milliseconds after the start of the benchmark.
+    end_ms: f64,
+    counts: Counts,
 }
 
-fn frames(args: &Args) -> Verdict {
-    // The first circle warms up.
-    let (start, count, (sender, receiver), mut findings) =
-        (Instant::now(), 2 * args.frames, mpsc::channel(), Vec::new());
-    let mut shown = 0;
-    let mut on_frame = move |counts: &Counts| {
-        shown += 1;
-        sender.send((start.elapsed().as_secs_f64() * 1000.0, counts.clone())).is_ok() && shown < count
+fn time_frames(args: &Args) -> Verdict {
+    // The camera makes two circles, and the first only warms up.
+    let count = 2 * args.frames;
+    let start = Instant::now();
+    let mut frames = Vec::new();
+    let mut record = |counts: &Counts| {
+        frames.push(Frame { end_ms: start.elapsed().as_secs_f64() * 1000.0, counts: counts.clone() });
     };
+    let mut findings = Vec::new();
     if args.window {
-        window::run(
-            args.drawing.clone(),
-            Some(Timing { circle: args.frames, shows_inspector: args.inspector, on_frame: Box::new(on_frame) }),
-        )?;
+        let tour = Tour { frames: count, frames_per_circle: args.frames, shows_inspector: args.inspector };
+        benchmark::run(window::launch(args.drawing.clone()), tour, &mut record)?;
     } else {
-        let Offscreen { mut viewer, target, camera, view } = args.drawing.offscreen()?;
-        for frame in 0..count {
-            let (turn, seconds) =
-                if args.play { (0.0, frame as f32 / 60.0) } else { (frame as f32 / args.frames as f32, 0.0) };
-            let turned = Camera { yaw: camera.yaw + 360.0 * turn, ..camera };
-            let view = viewer.look(&turned, target.size, view.time + seconds)?;
-            let counts = viewer.draw(&view, &target)?;
-            viewer.gl().finish();
-            on_frame(&counts);
-        }
-        findings = viewer.diagnostics();
+        findings = draw_offscreen(args, count, &mut record)?;
     }
-    let frames: Vec<(f64, Counts)> = receiver.try_iter().collect();
     if frames.len() < count as usize {
-        return Err(crate::Error::Request("the window was closed before the last frame".into()));
+        return Err(Error::Request("the window was closed before the last frame".into()));
     }
-    let mut times: Vec<_> =
-        frames.windows(2).skip(args.frames as usize - 1).map(|pair| pair[1].0 - pair[0].0).collect();
+    output::result(statistics(&frames, args.frames as usize))?;
+    findings.extend(frames.into_iter().flat_map(|frame| frame.counts.faults));
+    diagnostic::tidy(&mut findings);
+    Ok(output::report(&findings))
+}
+
+/// Draws `count` frames with no window, and calls `on_frame` at the end of each. Returns the document's diagnostics.
+fn draw_offscreen(args: &Args, count: u32, on_frame: &mut dyn FnMut(&Counts)) -> Result<Vec<Diagnostic>> {
+    let Offscreen { mut viewer, target, camera, view } = args.drawing.offscreen()?;
+    for frame in 0..count {
+        let circles = if args.play { 0.0 } else { frame as f32 / args.frames as f32 };
+        let seconds = if args.play { frame as f32 / 60.0 } else { 0.0 };
+        let turned = Camera { yaw: camera.yaw + 360.0 * circles, ..camera };
+        let view = viewer.look(&turned, target.size, view.time + seconds)?;
+        let counts = viewer.draw(&view, &target)?;
+        viewer.gl().finish();
+        on_frame(&counts);
+    }
+    Ok(viewer.diagnostics())
+}
+
+/// Sums up the `frames` that come after the first `warm_up` ones.
+fn statistics(frames: &[Frame], warm_up: usize) -> serde_json::Value {
+    let timed = &frames[warm_up..];
+    // A frame lasts from the end of the one before it to its own end.
+    let mut times: Vec<_> = frames[warm_up - 1..].windows(2).map(|pair| pair[1].end_ms - pair[0].end_ms).collect();
     times.sort_by(f64::total_cmp);
-    let rounded = |value: f64| (value * 1000.0).round() / 1000.0;
-    let mean = |of: fn(&Counts) -> usize| {
-        frames[args.frames as usize..].iter().map(|(_, counts)| of(counts)).sum::<usize>() / times.len()
-    };
-    output::result(serde_json::json!({
-        "mean_ms": rounded(times.iter().sum::<f64>() / times.len() as f64),
-        "p99_ms": rounded(times[(times.len() * 99).div_ceil(100) - 1]),
-        "first_frame_ms": rounded(frames[0].0),
+    let mean_ms = times.iter().sum::<f64>() / times.len() as f64;
+    // This is the 99th percentile by the nearest-rank method.
+    let p99_ms = times[(times.len() * 99).div_ceil(100) - 1];
+    let rounded = |milliseconds: f64| (milliseconds * 1000.0).round() / 1000.0;
+    let mean =
+        |count: fn(&Counts) -> usize| timed.iter().map(|frame| count(&frame.counts)).sum::<usize>() / timed.len();
+    serde_json::json!({
+        "mean_ms": rounded(mean_ms),
+        "p99_ms": rounded(p99_ms),
+        "first_frame_ms": rounded(frames[0].end_ms),
         "draw_calls": mean(|counts| counts.draw_calls),
         "state_changes": mean(|counts| counts.state_changes),
         "triangles": mean(|counts| counts.triangles),
-    }))?;
-    findings.extend(frames.into_iter().flat_map(|(_, counts)| counts.faults));
-    crate::base::diagnostic::tidy(&mut findings);
-    Ok(output::report(&findings))
+    })
 }

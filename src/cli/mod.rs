@@ -96,7 +96,7 @@ type Verdict = crate::Result<bool>;
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let verdict = match cli.command {
-        None => window::check_for_mistyped_command(&cli.window).and_then(|()| window::run(cli.window, None)),
+        None => window::check_for_mistyped_command(&cli.window).and_then(|()| window::run(cli.window)),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Import(args)) => import::run(&args),

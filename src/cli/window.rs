@@ -4,7 +4,7 @@ use clap::CommandFactory;
 
 use super::args::Drawing;
 use super::{Cli, Verdict};
-use crate::app::desktop::{self, Launch, Timing};
+use crate::app::desktop::{self, Launch};
 use crate::base::diagnostic;
 use crate::document::Document;
 use crate::lesson::course;
@@ -25,17 +25,21 @@ pub fn check_for_mistyped_command(drawing: &Drawing) -> Result<()> {
     Ok(())
 }
 
-pub fn run(drawing: Drawing, timing: Option<Timing>) -> Verdict {
+/// Starts to load the document, so that this goes on while the window opens.
+pub fn launch(drawing: Drawing) -> Launch {
     let request = drawing.request();
     let size = drawing.size;
     let time = drawing.start_time();
     let samples = drawing.msaa;
-    // The files load while the window opens.
     let loading = std::thread::spawn(move || {
         let document = Document::open(drawing.path(), drawing.options(), None)?;
         let camera = drawing.camera(&document);
         Ok((document, camera))
     });
-    desktop::run(Launch { loading, request, size, time, samples, timing })?;
+    Launch { loading, request, size, time, samples }
+}
+
+pub fn run(drawing: Drawing) -> Verdict {
+    desktop::run(launch(drawing))?;
     Ok(true)
 }

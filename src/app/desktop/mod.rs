@@ -1,5 +1,8 @@
-//! The windows: their event loop, and the only place where the clock becomes animation time.
+//! The desktop shell, which has all that needs winit, glutin, the disk watcher or the clock.
+//!
+//! It runs the event loop, and it is the only place where the clock becomes animation time.
 
+pub mod benchmark;
 mod keys;
 mod layers;
 mod shell;
@@ -16,7 +19,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use self::shell::Shell;
-use crate::Result;
+use self::window::DocumentWindow;
 use crate::base::driver::Flavour;
 use crate::base::threads;
 use crate::document::Document;
@@ -25,95 +28,100 @@ use crate::layers::Stack;
 use crate::layers::playback::{self, Playback};
 use crate::model::scene::Camera;
 use crate::render::gl;
+use crate::{Error, Result};
 
 /// What the command line says about the window.
 pub struct Launch {
-    /// The document and where to stand in it. It loads while the window opens.
+    /// This thread loads the document, and finds where to stand in it, while the window opens.
     pub loading: JoinHandle<Result<(Document, Camera)>>,
     pub request: Request,
     pub size: Option<[u32; 2]>,
     pub time: f32,
     pub samples: Option<u32>,
-    pub timing: Option<Timing>,
-}
-
-/// Makes the window turn the camera and close, for `bench`.
-pub struct Timing {
-    /// Frames in one full circle.
-    pub circle: u32,
-    pub shows_inspector: bool,
-    /// Told what each frame took to draw, as it is shown. Answers whether to go on.
-    pub on_frame: Box<dyn FnMut(&crate::render::gl::Counts) -> bool>,
 }
 
 /// What other threads tell the event loop.
 enum Wake {
     /// egui wants a frame after this long.
     Repaint(Duration),
+    /// Something has happened at these paths.
     Changed(Vec<PathBuf>),
 }
 
-/// What a window shows.
+/// What a window shows, as the event loop sees it.
 trait Content {
     fn shell(&mut self) -> &mut Shell;
     fn event(&mut self, event: &WindowEvent) -> Result<()>;
-    fn raw_motion(&mut self, _: (f64, f64)) {}
-    /// These files have changed on the disk.
+    /// Takes a motion of the mouse itself, which also comes while the pointer is locked.
+    fn raw_motion(&mut self, _delta: (f64, f64)) {}
+    /// Takes the files that have changed on the disk.
     fn reload(&mut self, changed: Vec<PathBuf>);
     fn has_quit(&self) -> bool;
 }
 
-type Opener = Box<dyn FnOnce(&ActiveEventLoop, &EventLoopProxy<Wake>) -> Result<Box<dyn Content>>>;
+/// This function opens a window. winit allows that only once its loop is running.
+type Opener<'a, C> = Box<dyn FnOnce(&ActiveEventLoop, &EventLoopProxy<Wake>) -> Result<C> + 'a>;
 
-struct App {
-    opener: Option<Opener>,
+/// The handler of the event loop. It opens one window, and passes the events on to its content.
+struct App<'a, C> {
+    opener: Option<Opener<'a, C>>,
     proxy: EventLoopProxy<Wake>,
-    content: Option<Box<dyn Content>>,
+    content: Option<C>,
     outcome: Result<()>,
 }
 
 /// Shows a document until its window is closed.
 pub fn run(launch: Launch) -> Result<()> {
-    match gl::event_loop() {
-        Ok(events) => show(events, Box::new(|events, proxy| Ok(Box::new(window::Shown::open(events, launch, proxy)?)))),
-        // A wrong file name is the nearer cause.
-        Err(error) => threads::join(launch.loading).and(Err(error)),
-    }
+    show_document(launch, DocumentWindow::with_recovery)
+}
+
+/// Opens the window of a document, and runs the content that `wrap` makes of it.
+fn show_document<C: Content>(launch: Launch, wrap: impl FnOnce(DocumentWindow) -> C) -> Result<()> {
+    let events = match gl::event_loop() {
+        Ok(events) => events,
+        Err(error) => {
+            // If the document fails too, its error is the nearer cause.
+            threads::join(launch.loading)?;
+            return Err(error);
+        }
+    };
+    show(events, Box::new(|events, proxy| DocumentWindow::open(events, launch, proxy).map(wrap)))
 }
 
 /// Plays a stack of layers until its window is closed. With a `time`, it starts paused there.
 pub fn play(stack: Stack, request: playback::Request, flavour: Option<Flavour>, time: Option<f32>) -> Result<()> {
-    let opener: Opener = Box::new(move |events, proxy| {
+    let opener: Opener<_> = Box::new(move |events, proxy| {
         let shell = Shell::open(events, proxy, None, flavour)?;
         let mut playback = Playback::new(&shell.gl, stack, request)?;
-        time.into_iter().for_each(|time| playback.apply(playback::Action::Seek(time)));
-        Ok(Box::new(layers::Playing::new(shell, playback)))
+        if let Some(time) = time {
+            playback.apply(playback::Action::Seek(time));
+        }
+        Ok(layers::Playing::new(shell, playback))
     });
     show(gl::event_loop()?, opener)
 }
 
-fn show(events: EventLoop<Wake>, opener: Opener) -> Result<()> {
+fn show<C: Content>(events: EventLoop<Wake>, opener: Opener<C>) -> Result<()> {
     let mut app = App { opener: Some(opener), proxy: events.create_proxy(), content: None, outcome: Ok(()) };
     events
         .run_app(&mut app)
-        .map_err(|error| crate::Error::platform(format!("the display was lost: {error}"), "Start multitex again."))?;
+        .map_err(|error| Error::platform(format!("the display was lost: {error}"), "Start multitex again."))?;
     app.outcome
 }
 
-impl App {
-    fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() {
-            self.outcome = outcome;
-            events.exit();
-        }
+impl<C> App<'_, C> {
+    fn fail(&mut self, events: &ActiveEventLoop, error: Error) {
+        self.outcome = Err(error);
+        events.exit();
     }
 }
 
-impl ApplicationHandler<Wake> for App {
+impl<C: Content> ApplicationHandler<Wake> for App<'_, C> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(open) = self.opener.take() {
-            let opened = open(events, &self.proxy).map(|content| self.content = Some(content));
-            self.settle(events, opened);
+        let Some(open) = self.opener.take() else { return };
+        match open(events, &self.proxy) {
+            Ok(content) => self.content = Some(content),
+            Err(error) => self.fail(events, error),
         }
     }
 
@@ -126,12 +134,15 @@ impl ApplicationHandler<Wake> for App {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(content) = &mut self.content else { return };
         let event = if content.shell().is_quit(&event) { WindowEvent::CloseRequested } else { event };
-        let outcome = content.event(&event);
-        self.settle(events, outcome);
+        if let Err(error) = content.event(&event) {
+            self.fail(events, error);
+        }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (Some(content), DeviceEvent::MouseMotion { delta }) = (&mut self.content, event) {
+        if let Some(content) = &mut self.content
+            && let DeviceEvent::MouseMotion { delta } = event
+        {
             content.raw_motion(delta);
         }
     }

@@ -1,15 +1,15 @@
-//! What every window has: a context, egui, watched files, and the times at which something is due.
+//! Gives every window a context, egui and watched files, and keeps the times at which something is due.
 
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use egui_glow::EguiGlow;
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::keyboard::ModifiersState;
-use winit::window::{Fullscreen, Window};
+use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::Wake;
 use super::watch::{Watch, Watched};
@@ -18,22 +18,46 @@ use crate::app::panels;
 use crate::base::driver::Flavour;
 use crate::render::gl::{Gl, WindowSurface};
 
-/// How long the files must be quiet before a reload: an editor's save is several events.
+/// The files must be quiet for this long before a reload, because an editor's save is several events.
 const QUIET: Duration = Duration::from_millis(30);
-/// The longest pause that counts as time spent moving.
+/// A longer pause than this, in seconds, does not count in full as time spent moving.
 const LONGEST_FRAME: f32 = 0.5;
 
+/// A shell is the part of a window that does not depend on what it shows.
 pub struct Shell {
     pub egui: EguiGlow,
     pub gl: Rc<Gl>,
     surface: Rc<WindowSurface>,
     watch: notify::Result<Watch>,
+    /// There have been events at these paths since the last reload.
     changed: Vec<PathBuf>,
     reload_at: Option<Instant>,
     redraw_at: Option<Instant>,
     is_hidden: bool,
     modifiers: ModifiersState,
-    clock: Instant,
+    last_tick: Instant,
+}
+
+fn window_attributes(size: Option<[u32; 2]>) -> WindowAttributes {
+    let attributes = Window::default_attributes().with_title("multitex");
+    // Without a name, a Wayland desktop cannot tell which program the window belongs to.
+    #[cfg(target_os = "linux")]
+    let attributes =
+        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "multitex", "multitex");
+    match size {
+        Some(size) => attributes.with_inner_size(PhysicalSize::<u32>::from(size)),
+        None => attributes.with_inner_size(LogicalSize::new(1280, 720)),
+    }
+}
+
+/// Wakes the event loop. Sending fails only once the loop has ended, when nothing is left to wake.
+fn send(proxy: &EventLoopProxy<Wake>, wake: Wake) {
+    proxy.send_event(wake).ok();
+}
+
+/// Returns the earlier of two times, where `None` stands for never.
+fn earlier(a: Option<Instant>, b: Option<Instant>) -> Option<Instant> {
+    [a, b].into_iter().flatten().min()
 }
 
 impl Shell {
@@ -43,34 +67,26 @@ impl Shell {
         size: Option<[u32; 2]>,
         flavour: Option<Flavour>,
     ) -> Result<Self> {
-        let size: Size = size.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::<u32>::from(size).into());
-        let attributes = Window::default_attributes().with_title("multitex").with_inner_size(size);
-        // Without a name, a Wayland desktop cannot tell which program the window belongs to.
-        #[cfg(target_os = "linux")]
-        let attributes =
-            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "multitex", "multitex");
-        let gl = Gl::windowed(events, attributes, flavour)?;
+        let gl = Gl::windowed(events, window_attributes(size), flavour)?;
         let surface = gl.window().expect("the context was made with a window");
         let egui = EguiGlow::new(events, gl.glow(), None, Some(surface.window.scale_factor() as f32), false);
         panels::style(&egui.egui_ctx);
-        // Sending fails only once the loop has ended.
-        let [for_egui, for_files] = [proxy.clone(), proxy.clone()];
-        egui.egui_ctx
-            .set_request_repaint_callback(move |request| drop(for_egui.send_event(Wake::Repaint(request.delay))));
-        let watch = Watch::new(move |paths| drop(for_files.send_event(Wake::Changed(paths))));
+        let egui_proxy = proxy.clone();
+        egui.egui_ctx.set_request_repaint_callback(move |request| send(&egui_proxy, Wake::Repaint(request.delay)));
+        let watch_proxy = proxy.clone();
+        let watch = Watch::new(move |paths| send(&watch_proxy, Wake::Changed(paths)));
         surface.window.request_redraw();
-        let (changed, reload_at, redraw_at, is_hidden, modifiers) = Default::default();
         Ok(Self {
             egui,
             gl,
             surface,
             watch,
-            changed,
-            reload_at,
-            redraw_at,
-            is_hidden,
-            modifiers,
-            clock: Instant::now(),
+            changed: Vec::new(),
+            reload_at: None,
+            redraw_at: None,
+            is_hidden: false,
+            modifiers: ModifiersState::empty(),
+            last_tick: Instant::now(),
         })
     }
 
@@ -80,9 +96,7 @@ impl Shell {
 
     pub fn wake(&mut self, wake: Wake) {
         match wake {
-            Wake::Repaint(delay) => {
-                self.redraw_at = self.redraw_at.into_iter().chain(Instant::now().checked_add(delay)).min()
-            }
+            Wake::Repaint(delay) => self.redraw_at = earlier(self.redraw_at, Instant::now().checked_add(delay)),
             Wake::Changed(paths) => self.note_changes(paths),
         }
     }
@@ -96,25 +110,33 @@ impl Shell {
 
     /// Asks for a frame that is due. Returns the files that have changed, if it is time to read them.
     pub fn do_what_is_due(&mut self, now: Instant) -> Option<Vec<PathBuf>> {
-        let unseen = self.watch.as_mut().map(Watch::keep_up).unwrap_or_default();
-        self.note_changes(unseen);
-        let is_reload = self.reload_at.take_if(|due| *due <= now).is_some();
-        if self.redraw_at.take_if(|due| *due <= now).is_some() || is_reload {
+        if let Ok(watch) = &mut self.watch {
+            let missed = watch.keep_up();
+            self.note_changes(missed);
+        }
+        let is_reload_due = self.reload_at.take_if(|due| *due <= now).is_some();
+        let is_redraw_due = self.redraw_at.take_if(|due| *due <= now).is_some();
+        if is_reload_due || is_redraw_due {
             self.window().request_redraw();
         }
-        let watch = self.watch.as_mut().ok().filter(|_| is_reload)?;
-        Some(watch.settle(&std::mem::take(&mut self.changed)))
+        match &mut self.watch {
+            Ok(watch) if is_reload_due => Some(watch.settle(&std::mem::take(&mut self.changed))),
+            _ => None,
+        }
     }
 
+    /// Returns when the event loop must next wake by itself.
     pub fn next_due(&self) -> Option<Instant> {
-        self.reload_at.into_iter().chain(self.redraw_at).min()
+        earlier(self.reload_at, self.redraw_at)
     }
 
     /// Names the window, and watches these files and no others. Returns what to tell the user if it cannot.
     pub fn follow(&mut self, name: Option<&str>, watched: Watched) -> Option<String> {
         self.window().set_title(&name.map_or("multitex".into(), |name| format!("{name} - multitex")));
-        let unseen = self.watch.as_mut().map(|watch| watch.follow(watched)).unwrap_or_default();
-        self.note_changes(unseen);
+        if let Ok(watch) = &mut self.watch {
+            let missed = watch.follow(watched);
+            self.note_changes(missed);
+        }
         let cause = match &self.watch {
             Ok(watch) => watch.fault.as_ref()?,
             Err(error) => error,
@@ -122,11 +144,15 @@ impl Shell {
         Some(format!("Changes to the files will not be noticed: {cause}"))
     }
 
-    /// The seconds since it was last asked.
+    /// Returns the seconds since it was last asked.
     pub fn tick(&mut self) -> f32 {
-        std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f32().min(LONGEST_FRAME)
+        let now = Instant::now();
+        let elapsed = now - self.last_tick;
+        self.last_tick = now;
+        elapsed.as_secs_f32().min(LONGEST_FRAME)
     }
 
+    /// Passes `event` on to egui, and notes what it says about the window.
     pub fn event(&mut self, event: &WindowEvent) {
         if *event != WindowEvent::RedrawRequested && self.egui.on_window_event(&self.surface.window, event).repaint {
             self.window().request_redraw();
@@ -155,14 +181,15 @@ impl Shell {
         self.window().set_fullscreen(wanted.then_some(Fullscreen::Borderless(None)));
     }
 
-    /// Lays the panels out, and gives the window's size; unless there is nothing to draw on.
+    /// Lays the panels out, and returns the window's size. Does nothing if the window is hidden or empty.
     pub fn lay_out(&mut self, panels: impl FnMut(&mut egui::Ui)) -> Option<[u32; 2]> {
         let size: [u32; 2] = self.window().inner_size().into();
-        (!size.contains(&0) && !self.is_hidden).then(|| {
-            self.egui.run(&self.surface.window, panels);
-            self.gl.resize();
-            size
-        })
+        if size.contains(&0) || self.is_hidden {
+            return None;
+        }
+        self.egui.run(&self.surface.window, panels);
+        self.gl.resize();
+        Some(size)
     }
 
     /// Paints the panels over what was drawn, and shows it all.

@@ -17,14 +17,14 @@ use crate::document::Document;
 use crate::files;
 use crate::files::finder::{Trail, fold};
 
-/// What to watch.
+/// The files and folders whose changes matter to a window.
 #[derive(Default, PartialEq)]
 pub struct Watched {
     /// The files that were opened by their paths.
     pub files: Vec<PathBuf>,
     /// The folders in which any file counts.
     pub albums: Vec<PathBuf>,
-    /// Where the files that those name were looked for.
+    /// The trail tells where the files that those name were looked for.
     pub trail: Trail,
 }
 
@@ -36,7 +36,7 @@ impl Watched {
     }
 }
 
-/// Picks the events that matter, on the watcher's thread.
+/// A filter picks the events that matter, on the watcher's thread.
 #[derive(Default)]
 struct Filter {
     /// The folded names of the files, and of the folders on the way to them.
@@ -53,20 +53,30 @@ impl Filter {
             return vec!["/".into()];
         }
         let keeps_its_name = matches!(event.kind, EventKind::Modify(how) if !matches!(how, ModifyKind::Name(_)));
-        let matters = |path: &PathBuf| {
-            let name = name_of(path);
-            let folder = files::folder_of(path);
-            if path.is_dir() {
-                // Some systems report a folder as modified whenever anything in it is.
-                !keeps_its_name && (self.names.contains(&name) || self.searched.contains(folder))
-            } else {
-                self.names.contains(&name) || self.albums.contains(folder) && !name.starts_with('.')
-            }
-        };
-        event.paths.into_iter().filter(matters).collect()
+        event.paths.into_iter().filter(|path| self.matters(path, keeps_its_name)).collect()
+    }
+
+    fn matters(&self, path: &Path, keeps_its_name: bool) -> bool {
+        let name = name_of(path);
+        let folder = files::folder_of(path);
+        if path.is_dir() {
+            // Some systems report a folder as modified whenever anything in it is.
+            !keeps_its_name && (self.names.contains(&name) || self.searched.contains(folder))
+        } else {
+            self.names.contains(&name) || (self.albums.contains(folder) && !name.starts_with('.'))
+        }
     }
 }
 
+/// The moment at which the watches were set.
+#[derive(Clone, Copy)]
+struct Armed {
+    time: SystemTime,
+    /// The trail had this count then.
+    trail_count: usize,
+}
+
+/// A watch asks the system for the events in the folders of the [`Watched`] files, and tells which files have changed.
 pub struct Watch {
     watcher: RecommendedWatcher,
     filter: Arc<Mutex<Filter>>,
@@ -77,8 +87,7 @@ pub struct Watch {
     files: BTreeSet<PathBuf>,
     /// The canonical paths of the folders that have a watch.
     folders: HashSet<PathBuf>,
-    /// When the watches were last set, and the count of the trail then.
-    armed: Option<(SystemTime, usize)>,
+    armed: Option<Armed>,
     started: SystemTime,
     /// Why some changes cannot be noticed.
     pub fault: Option<notify::Error>,
@@ -123,7 +132,7 @@ impl Watch {
     /// Also watches what has been looked for since the last call. Returns the files that may have been saved after
     /// they were read and before they were watched.
     pub fn keep_up(&mut self) -> Vec<PathBuf> {
-        let has_grown = self.armed.is_some_and(|(_, count)| count != self.watched.trail.count());
+        let has_grown = self.armed.is_some_and(|armed| armed.trail_count != self.watched.trail.count());
         if has_grown { self.arm() } else { Vec::new() }
     }
 
@@ -149,10 +158,10 @@ impl Watch {
         changed
     }
 
-    /// Sets the watches for what is followed now.
+    /// Sets the watches for what is followed now. Returns the newly followed files that were saved since the last time.
     fn arm(&mut self) -> Vec<PathBuf> {
-        let since = self.armed.map_or(self.started, |(time, _)| time);
-        self.armed = Some((SystemTime::now(), self.watched.trail.count()));
+        let since = self.armed.map_or(self.started, |armed| armed.time);
+        self.armed = Some(Armed { time: SystemTime::now(), trail_count: self.watched.trail.count() });
         self.fault = None;
         let searched = self.watched.trail.places().searched.clone();
         let mut followed = self.watched.trail.places().files.clone();
@@ -171,17 +180,18 @@ impl Watch {
         for folder in parents {
             self.watch(folder, &earlier);
         }
-        let albums = albums.iter().filter_map(|album| self.watch(album, &earlier)).collect();
-        self.filter().albums = albums;
+        let mut watched_albums = HashSet::new();
+        for album in &albums {
+            if let Some(album) = self.watch(album, &earlier) {
+                watched_albums.insert(album);
+            }
+        }
+        self.filter().albums = watched_albums;
         self.watch_below(searched, &earlier);
         for unneeded in earlier.difference(&self.folders) {
             self.watcher.unwatch(unneeded).ok();
         }
-        let is_fresh = |file: &&PathBuf| {
-            let modified = file.metadata().and_then(|metadata| metadata.modified());
-            modified.is_ok_and(|time| (since..SystemTime::now()).contains(&time))
-        };
-        let fresh = followed.difference(&self.files).filter(is_fresh).cloned().collect();
+        let fresh = followed.difference(&self.files).filter(|file| was_saved_since(file, since)).cloned().collect();
         self.files = followed;
         fresh
     }
@@ -225,7 +235,13 @@ impl Watch {
     }
 }
 
-/// The folded name, since a file system that ignores case may report another spelling. The root's is empty.
+/// A time of change that lies in the future does not count, since it says nothing about a recent save.
+fn was_saved_since(file: &Path, since: SystemTime) -> bool {
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| (since..SystemTime::now()).contains(&time))
+}
+
+/// Returns the folded name, since a file system that ignores case may report another spelling. The root's is empty.
 fn name_of(path: &Path) -> String {
     match path.components().next_back() {
         Some(std::path::Component::ParentDir) => "..".into(),
@@ -255,7 +271,8 @@ mod tests {
     #[test]
     fn a_change_under_another_spelling_is_a_change_of_the_file_that_was_read() {
         let folder = tempfile::tempdir().unwrap();
-        let [wall, floor] = ["Art/Wall.png", "floor.png"].map(|name| folder.path().join(name));
+        let wall = folder.path().join("Art/Wall.png");
+        let floor = folder.path().join("floor.png");
         let mut watch = Watch::new(drop).unwrap();
         watch.follow(Watched { files: vec![wall.clone(), floor], ..Watched::default() });
         for reported in ["art/WALL.PNG", "ART"] {

@@ -1,4 +1,4 @@
-//! The window of a document: turns its events into actions, and draws when something has changed.
+//! The window of a document turns its events into actions, and draws when something has changed.
 
 use std::path::PathBuf;
 
@@ -12,58 +12,66 @@ use winit::window::{CursorGrabMode, Window};
 use super::keys::{self, Command};
 use super::shell::Shell;
 use super::watch::Watched;
-use super::{Content, Launch, Timing, Wake};
+use super::{Content, Launch, Wake};
 use crate::Result;
-use crate::app::panels::{self, Panels};
+use crate::app::interface::{Activity, Interface};
+use crate::app::panels::{self, Frame};
 use crate::app::session::{self, Action, Recovery, Session};
-use crate::base::threads;
+use crate::base::{diagnostic, threads};
 use crate::document::viewer::Viewer;
 
-pub struct Shown {
-    panels: Panels,
-    session: Session,
+/// A GPU gets this many samples a pixel by default. A software renderer gets no MSAA.
+const GPU_SAMPLES: u32 = 4;
+
+/// A window that shows a document.
+pub struct DocumentWindow {
+    /// The interface comes before the shell, so that its GL objects are dropped first.
+    pub interface: Interface,
     shell: Shell,
-    /// The session's revision that the watch and the title are for.
-    followed: Option<u64>,
-    /// The revision whose unsaved edits are kept on the disk.
-    kept: Option<u64>,
-    held: Vec<KeyCode>,
+    /// The title and the watched files are those of this revision of the session.
+    followed_revision: Option<u64>,
+    held_keys: Vec<KeyCode>,
+    /// The pointer is captured in this way, if it is captured.
     grab: Option<CursorGrabMode>,
-    timing: Option<Timing>,
 }
 
-impl Content for Shown {
+impl Content for DocumentWindow {
     fn shell(&mut self) -> &mut Shell {
         &mut self.shell
     }
 
     fn event(&mut self, event: &WindowEvent) -> Result<()> {
-        let is_captured =
-            self.grab.is_some() && matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. });
-        (!is_captured).then(|| self.shell.event(event));
+        let is_of_pointer = matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. });
+        let is_captured = is_of_pointer && self.grab.is_some();
+        if !is_captured {
+            self.shell.event(event);
+        }
         match event {
-            WindowEvent::RedrawRequested if !self.session.has_quit => return self.redraw(),
+            WindowEvent::RedrawRequested if !self.has_quit() => {
+                self.redraw(false)?;
+            }
             WindowEvent::CloseRequested => self.apply(Action::Quit),
-            WindowEvent::Destroyed => self.session.has_quit = true,
+            WindowEvent::Destroyed => self.interface.session.has_quit = true,
             WindowEvent::DroppedFile(path) => self.apply(Action::Open(path.clone())),
             WindowEvent::Focused(false) => {
-                self.tick();
-                self.held.clear();
-                self.capture(false);
+                // The releases of the keys will go to another window.
+                self.advance_to_now();
+                self.held_keys.clear();
+                self.release_pointer();
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(event),
             WindowEvent::CursorMoved { position, .. } if self.grab == Some(CursorGrabMode::Confined) => {
                 self.confined_motion(*position)
             }
-            WindowEvent::MouseInput { state, .. } if is_captured && state.is_pressed() => self.capture(false),
+            WindowEvent::MouseInput { state, .. } if is_captured && state.is_pressed() => self.release_pointer(),
             _ => {}
         }
         Ok(())
     }
 
-    fn raw_motion(&mut self, delta: (f64, f64)) {
+    fn raw_motion(&mut self, (x, y): (f64, f64)) {
         if self.grab == Some(CursorGrabMode::Locked) {
-            self.look(delta);
+            self.look(x, y);
         }
     }
 
@@ -72,59 +80,77 @@ impl Content for Shown {
     }
 
     fn has_quit(&self) -> bool {
-        self.session.has_quit
+        self.interface.session.has_quit
     }
 }
 
-impl Shown {
+impl DocumentWindow {
     pub fn open(events: &ActiveEventLoop, launch: Launch, proxy: &EventLoopProxy<Wake>) -> Result<Self> {
         let shell = Shell::open(events, proxy, launch.size, launch.request.context());
+        // If both fail, the document's error is the nearer cause.
         let (document, camera) = threads::join(launch.loading)?;
-        let (shell, camera) = (shell?, session::window_camera(&document, camera));
-        let samples = launch.samples.unwrap_or(if shell.gl.info.is_software() { 0 } else { 4 });
-        let mut session = Session::new(Viewer::new(&shell.gl, document, launch.request)?, camera, launch.time, samples);
-        session.diagnostics.iter().for_each(|finding| crate::base::diagnostic::print(finding.report()));
-        if launch.timing.is_none()
-            && let Some(folder) = dirs::state_dir().or_else(dirs::data_local_dir)
-        {
-            session.recover_with(Recovery::new(folder.join("multitex").join("unsaved")));
+        let shell = shell?;
+        let camera = session::window_camera(&document, camera);
+        let samples = launch.samples.unwrap_or(if shell.gl.info.is_software() { 0 } else { GPU_SAMPLES });
+        let viewer = Viewer::new(&shell.gl, document, launch.request)?;
+        let session = Session::new(viewer, camera, launch.time, samples);
+        for finding in &session.diagnostics {
+            diagnostic::print(finding.report());
         }
-        let (panels, followed, held, grab) = Default::default();
-        Ok(Self { panels, session, shell, followed, kept: None, held, grab, timing: launch.timing })
+        let interface = Interface::new(session);
+        Ok(Self { interface, shell, followed_revision: None, held_keys: Vec::new(), grab: None })
+    }
+
+    /// Keeps unsaved edits in the user's own folder from now on, and offers those that an earlier run has left.
+    pub fn with_recovery(mut self) -> Self {
+        if let Some(folder) = dirs::state_dir().or_else(dirs::data_local_dir) {
+            self.interface.session.recover_with(Recovery::new(folder.join("multitex").join("unsaved")));
+        }
+        self
     }
 
     fn window(&self) -> &Window {
         self.shell.window()
     }
 
-    fn apply(&mut self, action: Action) {
-        self.session.apply(action);
+    pub fn apply(&mut self, action: Action) {
+        self.interface.session.apply(action);
         self.window().request_redraw();
     }
 
-    /// Moves the camera and the animations up to now.
-    fn tick(&mut self) {
-        self.session.advance(keys::motion(&self.held), self.shell.tick());
+    /// Moves the camera and the animations on by the time that has passed.
+    fn advance_to_now(&mut self) {
+        self.interface.session.advance(keys::motion(&self.held_keys), self.shell.tick());
     }
 
     fn key(&mut self, event: &KeyEvent) {
-        let (PhysicalKey::Code(key), false) = (event.physical_key, event.repeat) else { return };
-        self.tick();
-        self.held.retain(|&held| held != key);
-        if !event.state.is_pressed() || !self.shell.has_keys() || self.session.question.is_some() {
+        let PhysicalKey::Code(key) = event.physical_key else { return };
+        if event.repeat {
             return;
         }
-        self.held.push(key);
-        match keys::command(key, self.session.viewer.settings, self.session.viewer.driver()) {
-            Some(Command::Session(action)) => self.apply(action),
-            Some(Command::Inspector) => self.panels.shows_inspector ^= true,
-            Some(Command::Help) => self.panels.shows_help ^= true,
-            Some(Command::Capture) => self.capture(self.grab.is_none()),
-            Some(Command::FullScreen) => self.shell.set_full_screen(self.window().fullscreen().is_none()),
-            Some(Command::Escape) if self.grab.is_some() => self.capture(false),
-            Some(Command::Escape) if self.panels.shows_help => self.panels.shows_help = false,
-            Some(Command::Escape) => self.shell.set_full_screen(false),
-            None => {}
+        self.advance_to_now();
+        self.held_keys.retain(|&held| held != key);
+        let session = &self.interface.session;
+        if !event.state.is_pressed() || !self.shell.has_keys() || session.question.is_some() {
+            return;
+        }
+        self.held_keys.push(key);
+        if let Some(command) = keys::command(key, session.viewer.settings, session.viewer.driver()) {
+            self.obey(command);
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        let panels = &mut self.interface.panels;
+        match command {
+            Command::Session(action) => self.apply(action),
+            Command::ToggleInspector => panels.shows_inspector = !panels.shows_inspector,
+            Command::ToggleHelp => panels.shows_help = !panels.shows_help,
+            Command::ToggleFullScreen => self.shell.set_full_screen(self.window().fullscreen().is_none()),
+            Command::ToggleCapture | Command::Escape if self.grab.is_some() => self.release_pointer(),
+            Command::ToggleCapture => self.capture_pointer(),
+            Command::Escape if panels.shows_help => panels.shows_help = false,
+            Command::Escape => self.shell.set_full_screen(false),
         }
     }
 
@@ -133,88 +159,76 @@ impl Shown {
         PhysicalPosition::new(size.width / 2, size.height / 2).cast()
     }
 
-    /// macOS can only lock the pointer, and X11 only confine it. If neither works, dragging still does.
-    fn capture(&mut self, wanted: bool) {
-        let modes: &[_] =
-            if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
-        self.grab = modes.iter().copied().find(|&mode| self.window().set_cursor_grab(mode).is_ok()).filter(|_| wanted);
-        self.window().set_cursor_visible(self.grab.is_none());
-        self.panels.is_captured = self.grab.is_some();
-        if self.grab == Some(CursorGrabMode::Confined) {
+    /// macOS can only lock the pointer, and X11 can only confine it. If neither works, dragging still does.
+    fn capture_pointer(&mut self) {
+        if self.window().set_cursor_grab(CursorGrabMode::Locked).is_ok() {
+            self.note_grab(Some(CursorGrabMode::Locked));
+        } else if self.window().set_cursor_grab(CursorGrabMode::Confined).is_ok() {
+            self.note_grab(Some(CursorGrabMode::Confined));
             self.window().set_cursor_position(self.centre()).ok();
-        } else if wanted && self.grab.is_none() {
-            self.session.notice = Some("This system does not let the pointer be captured. Drag to look around.".into());
+        } else {
+            let notice = "This system does not let the pointer be captured. Drag to look around.";
+            self.interface.session.notice = Some(notice.into());
         }
+    }
+
+    fn release_pointer(&mut self) {
+        self.window().set_cursor_grab(CursorGrabMode::None).ok();
+        self.note_grab(None);
+    }
+
+    fn note_grab(&mut self, grab: Option<CursorGrabMode>) {
+        self.grab = grab;
+        self.window().set_cursor_visible(grab.is_none());
+        self.interface.panels.is_captured = grab.is_some();
     }
 
     /// A confined pointer's raw motion comes twice on X11, so it is measured from the centre and put back there.
     fn confined_motion(&mut self, position: PhysicalPosition<f64>) {
         let centre = self.centre();
         if position != centre {
-            self.look((position.x - centre.x, position.y - centre.y));
+            self.look(position.x - centre.x, position.y - centre.y);
             self.window().set_cursor_position(centre).ok();
         }
     }
 
-    fn look(&mut self, (x, y): (f64, f64)) {
-        self.apply(Action::Look(
-            Vec2::new(x as f32, y as f32) * -panels::DEGREES_A_POINT / self.window().scale_factor() as f32,
-        ));
+    /// Turns the camera for a motion of the pointer, in pixels.
+    fn look(&mut self, x: f64, y: f64) {
+        let pixels_per_point = self.window().scale_factor() as f32;
+        self.apply(Action::Look(Vec2::new(x as f32, y as f32) * -panels::DEGREES_A_POINT / pixels_per_point));
     }
 
-    fn redraw(&mut self) -> Result<()> {
-        self.tick();
-        let mut frame = panels::Frame::default();
-        let Some(size) = self.shell.lay_out(|ui| frame.join(self.panels.show(ui, &self.session))) else {
-            return Ok(());
+    /// Makes a frame and shows it. Returns `false` if the window is hidden. `is_steered` tells that something other
+    /// than the keys is moving the camera.
+    pub fn redraw(&mut self, is_steered: bool) -> Result<bool> {
+        self.advance_to_now();
+        let mut frame = Frame::default();
+        let Some(window_size) = self.shell.lay_out(|ui| self.interface.lay_out(ui, &mut frame)) else {
+            return Ok(false);
         };
-        let has_acted = !frame.actions.is_empty();
-        frame.actions.into_iter().for_each(|action| self.session.apply(action));
-        // A drag is an edit in each frame, so it is kept when it ends. This comes first, in case the driver crashes.
-        let is_held = self.shell.egui.egui_ctx.input(|input| input.pointer.primary_down());
-        if !is_held && self.kept.replace(self.session.revision) != Some(self.session.revision) {
-            self.session.keep_unsaved_edits();
-        }
-        let is_moving = !keys::motion(&self.held).is_still();
-        let picture_size = [frame.size[0].clamp(1, size[0]), size[1]];
-        let is_timed = self.timing.is_some()
-            && self.session.selection.as_ref().is_some_and(|selection| selection.stamp().is_some());
-        let was_news = self
-            .session
-            .draw(picture_size, is_moving || frame.is_dragging || !self.panels.shows_inspector || is_timed)?;
-        self.session.picture.iter().for_each(|picture| picture.show(0..picture_size[0], frame.left));
-        if let Some(comparison) = &self.session.comparison {
-            let divider = (self.panels.divider * picture_size[0] as f32) as u32;
-            comparison
-                .sides
-                .iter()
-                .zip([0..divider, divider..picture_size[0]])
-                .for_each(|(side, columns)| side.show(columns, frame.left));
-        }
+        let activity = Activity {
+            is_moving: is_steered || !keys::motion(&self.held_keys).is_still(),
+            is_pressing: self.shell.egui.egui_ctx.input(|input| input.pointer.primary_down()),
+        };
+        let needs_another_frame = self.interface.draw(frame, window_size, activity)?;
         self.shell.present()?;
-        // The panels were laid out before the drawing, so they need one more frame to tell of it.
-        if has_acted || was_news || is_moving || self.session.is_animating() {
+        if needs_another_frame {
             self.window().request_redraw();
         }
         self.follow();
-        if let Some(timing) = &mut self.timing {
-            self.shell.gl.finish();
-            self.session.has_quit = !(timing.on_frame)(&self.session.counts);
-            let (turn, opens) =
-                (Vec2::X * 360.0 / timing.circle as f32, timing.shows_inspector && !self.panels.shows_inspector);
-            self.panels.shows_inspector |= opens;
-            self.apply(if opens { Action::Select(picture_size.map(|side| side / 2)) } else { Action::Look(turn) });
-        }
-        Ok(())
+        Ok(true)
     }
 
     /// Keeps the title and the watched files in step with the document.
     fn follow(&mut self) {
-        if self.followed.replace(self.session.revision) == Some(self.session.revision) {
+        let session = &mut self.interface.session;
+        if self.followed_revision == Some(session.revision) {
             return;
         }
-        let document = &self.session.viewer.document;
-        let name = document.title();
-        self.session.notice = self.shell.follow(name.as_deref(), Watched::of(document)).or(self.session.notice.take());
+        self.followed_revision = Some(session.revision);
+        let document = &session.viewer.document;
+        if let Some(notice) = self.shell.follow(document.title().as_deref(), Watched::of(document)) {
+            session.notice = Some(notice);
+        }
     }
 }
