@@ -118,7 +118,7 @@ impl From<&Object> for Visible {
 }
 
 /// This is called for each triangle that shows, with its box and the number of its hidden pixels.
-type OnTriangle<'a> = &'a mut dyn FnMut(Triangle, &Area, u32);
+type OnTriangle<'a> = dyn FnMut(Triangle, &Area, u32) + 'a;
 
 impl Sweep {
     /// Calls `on_visible` with what shows of the scene's `objects`, from front to back. The objects that nothing can
@@ -219,7 +219,7 @@ impl Sweep {
 
     /// Reports the triangles that end in slice `now`, and lets the occluders among them cover their pixels.
     #[inline(always)]
-    fn leave_triangles(&mut self, now: usize, mesh: &Mesh, projection: &Projection, on_triangle: OnTriangle) {
+    fn leave_triangles(&mut self, now: usize, mesh: &Mesh, projection: &Projection, on_triangle: &mut OnTriangle) {
         let ending = &mut self.slices[now].ending;
         // Of two triangles in one place the later shows, so those of one slice keep the file's order.
         ending.sort_unstable_by_key(|triangle| triangle.first_index);
@@ -235,7 +235,7 @@ impl Sweep {
 /// Moves the plane from the eye to the horizon. This is compiled a second time for CPUs that have AVX2 and the
 /// instructions for counting bits, which is why all that it calls is inlined by force.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn sweep_all_slices(sweep: &mut Sweep, scene: &Scene, projection: &Projection, on_triangle: OnTriangle<'_>) {
+fn sweep_all_slices(sweep: &mut Sweep, scene: &Scene, projection: &Projection, on_triangle: &mut OnTriangle) {
     for now in 0..SLICES {
         sweep.meet_objects(now, scene, projection);
         sweep.meet_triangles(now, &scene.mesh, projection);
