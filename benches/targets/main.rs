@@ -7,8 +7,9 @@ mod start;
 mod tools;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (chosen, folder): (Vec<_>, _) =
-        (std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect(), tempfile::tempdir()?);
+    // Cargo passes options of its own, such as --bench.
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let folder = tempfile::tempdir()?;
     if chosen == ["empty-window"] {
         return start::empty_window();
     }
@@ -25,9 +26,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if let Some(unknown) = chosen.iter().find(|word| sections.iter().all(|(name, _)| name != word)) {
         return Err(format!("`{unknown}` is not one of: {}", sections.map(|(name, _)| name).join(", ")).into());
     }
-    sections
-        .into_iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name))
-        .for_each(|(_, section)| section());
+    for (name, section) in sections {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            section();
+        }
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Drivers that lack something.
+//! Draws on drivers that lack something, which Mesa can be told to imitate.
 
 use image::{Rgb, RgbImage};
 
@@ -8,7 +8,7 @@ use crate::support::*;
 fn a_texture_past_the_drivers_limit_is_drawn_smaller_and_said_to_be() {
     let folder = Folder::new();
     // Mesa's volumes end at 2048 a side, and our limit lies above that.
-    image::RgbImage::from_pixel(8192, 2, image::Rgb([20, 200, 90])).save(folder.path("wide.png")).unwrap();
+    RgbImage::from_pixel(8192, 2, Rgb([20, 200, 90])).save(folder.path("wide.png")).unwrap();
     folder.write("m.material", material("m", "", &["gl_layers wide.png wide.png"]));
     for driver in DRIVERS {
         let ran = folder.run(&format!("render m.material --size 4x4 -o x.png {driver}"));
@@ -38,7 +38,8 @@ fn a_dxt_file_needs_no_s3tc() {
     folder.write("a.dds", include_bytes!("../fuzzed/seed.dds"));
     folder.write("m.material", material("m", "", &["texture a.dds"]));
     let without = folder.render("m.material --size 8x8 MESA_EXTENSION_OVERRIDE=-GL_EXT_texture_compression_s3tc");
-    assert!(without == folder.render("m.material --size 8x8") && without.iter().any(|&value| value > 0));
+    assert!(without == folder.render("m.material --size 8x8"));
+    assert!(without.iter().any(|&value| value > 0), "the picture is black");
 }
 
 #[test]
@@ -77,7 +78,7 @@ fn a_context_with_neither_backend_is_named() {
 /// The kind of context that macOS gives.
 const FORWARD_COMPATIBLE: &str = "MESA_GL_VERSION_OVERRIDE=4.1FC";
 
-/// The number of pixels whose red differs, as a share of those that are red in `expected`.
+/// Returns the number of pixels whose red differs, as a share of those that are red in `expected`.
 fn share_of_wrong_line_pixels(expected: &RgbImage, found: &RgbImage) -> f32 {
     let wrong = expected.pixels().zip(found.pixels()).filter(|(a, b)| a[0].abs_diff(b[0]) > 128).count();
     wrong as f32 / expected.pixels().filter(|pixel| pixel[0] > 128).count() as f32

@@ -20,7 +20,7 @@ fn paint(folder: &Folder, name: &str, [red, green, blue]: [u8; 3]) {
 
 impl Desktop {
     /// Waits until the middle of the picture has the channels of `colour`, however it is lit.
-    fn turns(&mut self, colour: [u8; 3], after: &str) {
+    fn turns(&self, colour: [u8; 3], after: &str) {
         self.shows(&format!("it followed {after}"), |picture| {
             let middle = picture[(picture.width() / 2, picture.height() / 2)];
             middle.0.map(|value| value > 0) == colour.map(|value| value > 0)
@@ -37,7 +37,7 @@ fn a_folder_is_followed_when_it_is_deleted_moved_or_replaced() {
     let folder = Folder::new();
     let script = "top/live/m.material";
     folder.write(script, painted("m", RED));
-    let mut desktop = Desktop::open(folder, script);
+    let desktop = Desktop::open(folder, script);
     for way in ["deleted", "deleted for a while", "moved", "moved with its parent"] {
         match way {
             "moved" => desktop.rename("top/live", "top/old"),
@@ -60,7 +60,7 @@ fn a_texture_is_followed_from_missing_through_a_swapped_folder_and_a_link() {
     let folder = Folder::new();
     folder.write("p/m.material", material("m", "", &["texture t.png"]));
     folder.write("p/a/b/notes.txt", "");
-    let mut desktop = Desktop::open(folder, "p/m.material");
+    let desktop = Desktop::open(folder, "p/m.material");
     paint(&desktop.folder, "p/a/b/new/T.png", RED);
     desktop.turns(RED, "a texture that appeared in a new folder");
     paint(&desktop.folder, "spare/b/new/T.png", GREEN);
@@ -78,7 +78,7 @@ fn a_texture_is_followed_from_missing_through_a_swapped_folder_and_a_link() {
 fn an_import_is_followed_though_the_save_that_named_it_failed() {
     let folder = Folder::new();
     folder.write("p/m.material", painted("m", RED));
-    let mut desktop = Desktop::open(folder, "p/m.material");
+    let desktop = Desktop::open(folder, "p/m.material");
     desktop.folder.write("p/m.material", "import * from \"../lib/base.material\"\nmaterial m : base {}");
     desktop.turns(RED, "nothing, and kept the last good picture");
     for colour in [GREEN, BLUE] {
@@ -91,7 +91,7 @@ fn an_import_is_followed_though_the_save_that_named_it_failed() {
 fn a_models_library_and_its_maps_are_followed() {
     let folder = Folder::new();
     folder.write("m.obj", "mtllib paints/m.mtl\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1");
-    let mut desktop = Desktop::open(folder, "m.obj --camera 0,0,2,0,0");
+    let desktop = Desktop::open(folder, "m.obj --camera 0,0,2,0,0");
     desktop.folder.write("paints/m.mtl", "newmtl a\nKd 1 0 0");
     desktop.turns(RED, "a library that was missing");
     desktop.folder.write("paints/m.mtl", "newmtl a\nmap_Kd t.png");
@@ -120,7 +120,7 @@ fn a_buffer_is_followed() {
     });
     folder.write("m.gltf", gltf.to_string());
     folder.write("data/m.bin", vertices(RED));
-    let mut desktop = Desktop::open(folder, "m.gltf --camera 0,0,2,0,0");
+    let desktop = Desktop::open(folder, "m.gltf --camera 0,0,2,0,0");
     fs::remove_dir_all(desktop.folder.path("data")).unwrap();
     desktop.turns(RED, "nothing, and kept the last good picture");
     desktop.folder.write("data/m.bin", vertices(GREEN));
@@ -132,7 +132,7 @@ fn layers_follow_a_photo_that_comes_later_and_a_folder_that_grows() {
     let folder = Folder::new();
     paint(&folder, "a.png", RED);
     folder.write("s.toml", "[[layer]]\nimage = 'a.png'");
-    let mut desktop = Desktop::start(folder, "layers s.toml", "layers");
+    let desktop = Desktop::start(folder, "layers s.toml", "layers");
     desktop.folder.write("s.toml", "blend = 'add'\n[[layer]]\nimage = 'photos'");
     desktop.turns(RED, "nothing, and kept the last good picture");
     paint(&desktop.folder, "photos/1.png", GREEN);
