@@ -141,6 +141,6 @@ fn what_the_fuzzer_starts_from_and_what_it_has_found_causes_no_panic() {
     assert!(!paths.is_empty());
     for path in paths {
         println!("{}", path.display());
-        read(&files::suffix(&path), &std::fs::read(&path).unwrap());
+        read(&files::suffix(&path), &files::read(&path).unwrap());
     }
 }
