@@ -12,12 +12,6 @@ pub fn check(driver: &Driver, recipes: &[Recipe], mesh: &Mesh, list: &DrawList, 
     if driver.has_mesa_fog { mesa_exp_fog(recipes, mesh, list, view) } else { None }
 }
 
-/// Whether `backend` clamps the sum with the specular colour before it applies fog, as the specification demands.
-/// Mesa's fixed function does not.
-pub(super) fn clamps_before_fog(driver: &Driver, backend: Backend) -> bool {
-    backend == Backend::Shader || !driver.has_mesa_fog
-}
-
 /// Mesa interpolates the vertices' absolute distances, so it overestimates the distance inside a triangle that has
 /// a vertex behind the eye. The other fog modes can use the signed distance instead, but `GL_EXP` cannot.
 fn mesa_exp_fog(recipes: &[Recipe], mesh: &Mesh, list: &DrawList, view: &View) -> Option<Diagnostic> {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::driver_faults;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::driver::Driver;
 use crate::formats::images::Bound;
@@ -190,7 +189,7 @@ impl Recipe {
                 pass.colour.get_or_insert(Vec4::ONE);
             }
         }
-        let clamps_before_fog = driver_faults::clamps_before_fog(driver, settings.backend);
+        let clamps_before_fog = settings.backend == Backend::Shader || !driver.has_mesa_fog;
         let limits = Limits { clamps_before_fog, ..Limits::new(settings.backend, settings.units_on(driver)) };
         let fault = match plan_passes(&material, limits) {
             Ok(plans) => {
