@@ -1,6 +1,7 @@
-//! Sends each step to GL, either well or in one of the wasteful ways that the `arrays` lesson compares.
+//! Sends each step to GL, either well or in one of the wasteful ways that lessons compare.
 //!
-//! Every other drawing keeps its state cache and draws each step with one `glDrawElements`.
+//! The `materials` lesson can switch off the state cache, and the `multitexturing` lesson can use immediate mode.
+//! Every other drawing keeps the cache, and draws each step with one `glDrawElements`.
 
 use std::ops::Range;
 
