@@ -1,10 +1,10 @@
-//! What all lessons must do, and a teacher's own lesson. Their claims are in `techniques`.
+//! Tests what all lessons must do, and a teacher's own lesson. The claims of single lessons are in `techniques`.
 
 use std::ops::Range;
 
 use image::RgbImage;
 
-use crate::support::{Folder, assert_colour, difference};
+use crate::support::{Folder, assert_colour, difference, material};
 
 /// The lessons that show something which only shaders can do, with what switches that off.
 const NEED_SHADERS: [(&str, Option<&str>); 4] = [
@@ -71,9 +71,22 @@ fn every_lesson_looks_the_same_on_every_context_and_on_both_backends() {
     }
 }
 
+/// The comparison above must see one small exhibit go wrong. This one takes up less than 1% of the picture.
+#[test]
+fn a_wrong_exhibit_fails_the_comparison() {
+    let folder = Folder::new();
+    folder.write("wrong.material", material("hoop", "gl_colour 0 0 1", &[]));
+    let right = folder.render("materials --size 320x240");
+    let wrong = folder.render("materials --size 320x240 --script wrong.material");
+    let changed = right.pixels().zip(wrong.pixels()).filter(|(right, wrong)| right != wrong).count();
+    assert!(changed < 320 * 240 / 100, "{changed}");
+    assert!(difference(&right, &wrong, 0.999) > 100);
+}
+
 /// The files of the example in the manual, each from the code block after the line that names it.
 fn example() -> Folder {
-    let (folder, manual) = (Folder::new(), include_str!("../../docs/lessons.md"));
+    let folder = Folder::new();
+    let manual = include_str!("../../docs/lessons.md");
     for name in ["lesson.toml", "scene.toml", "lesson.material"] {
         let block = manual.split_once(&format!("`tint/{name}`:")).unwrap().1.split("```").nth(1).unwrap();
         folder.write(&format!("course/tint/{name}"), block.split_once('\n').unwrap().1);

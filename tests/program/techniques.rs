@@ -1,4 +1,4 @@
-//! Each lesson's claim about its technique, held against a closed form or against another way to get there.
+//! Holds each lesson's claim about its technique against a closed form or against another way to get there.
 
 use image::{RgbImage, imageops};
 
@@ -14,6 +14,7 @@ fn seen(lesson: &str, [x, y, z]: [f32; 3], side: f32, distance: f32) -> RgbImage
     imageops::crop_imm(&wide, 20, 0, SIDE, SIDE).to_image()
 }
 
+/// A square of the board at z = 0.
 fn panel(lesson: &str, [x, y]: [f32; 2], side: f32) -> RgbImage {
     seen(lesson, [x, y, 0.0], side, 1.0)
 }
@@ -21,8 +22,8 @@ fn panel(lesson: &str, [x, y]: [f32; 2], side: f32) -> RgbImage {
 /// `formula` of the pictures' values, in 0..1.
 fn combined<const N: usize>(pictures: [&RgbImage; N], formula: impl Fn([f32; N]) -> f32) -> RgbImage {
     let value = |index: usize| formula(pictures.map(|picture| f32::from(picture.as_raw()[index]) / 255.0));
-    RgbImage::from_raw(SIDE, SIDE, (0..pictures[0].len()).map(|index| (value(index) * 255.0).round() as u8).collect())
-        .unwrap()
+    let bytes = (0..pictures[0].len()).map(|index| (value(index) * 255.0).round() as u8);
+    RgbImage::from_raw(SIDE, SIDE, bytes.collect()).unwrap()
 }
 
 fn mean_difference(a: &RgbImage, b: &RgbImage) -> f64 {
@@ -41,9 +42,8 @@ fn figures(lesson: &str) -> String {
 
 /// The last stage under the middle of the picture.
 fn probed(lesson: &str) -> serde_json::Value {
-    let found: serde_json::Value =
-        serde_json::from_str(&Folder::new().ok(&format!("explain {lesson} --pixel 640,360 --json --size 1281x721")))
-            .unwrap();
+    let json = Folder::new().ok(&format!("explain {lesson} --pixel 640,360 --json --size 1281x721"));
+    let found: serde_json::Value = serde_json::from_str(&json).unwrap();
     found["stages"].as_array().unwrap().last().unwrap().clone()
 }
 
@@ -54,7 +54,9 @@ fn multitexturing_multiplies_three_textures_however_the_vertices_are_sent() {
     let [arrays, calls] = ["", "--set vertices=glMultiTexCoord2f"]
         .map(|how| format!("multitexturing --backend fixed --size 320x240 {how}"));
     assert!(difference(&Folder::new().render(&arrays), &Folder::new().render(&calls), 0.999) <= 1);
-    assert!(numbers(&figures(&arrays), "A frame")[2] == 0.0 && numbers(&figures(&calls), "A frame")[2] > 10_000.0);
+    let vertex_calls = |lesson: &str| numbers(&figures(lesson), "A frame")[2];
+    assert_eq!(vertex_calls(&arrays), 0.0);
+    assert!(vertex_calls(&calls) > 10_000.0);
 }
 
 #[test]
@@ -75,7 +77,8 @@ fn env_modes_follow_the_table_and_uploads_go_as_the_driver_has_them() {
     assert_colour(&cell(0.0, 0.0), (60, 60), [204.0, 102.0, 51.0], "REPLACE on ALPHA");
     assert_colour(&cell(4.0, 3.0), (60, 60), [25.5, 114.75, 255.0], "BLEND on RGB");
     // A compatibility context is handed the bytes; for a core context, we spread them over RGBA.
-    let (folder, mut pictures) = (Folder::new(), Vec::new());
+    let folder = Folder::new();
+    let mut pictures = Vec::new();
     for source in ["RGBA", "BGRA", "RGB", "BGR", "RED", "GREEN", "BLUE", "ALPHA", "LUMINANCE", "LUMINANCE_ALPHA"] {
         let [driver, own] = ["compat", "core"].map(|context| {
             folder.render(&format!("env-modes --set source={source} --context {context} --size 320x240"))
@@ -149,8 +152,8 @@ fn at_a_grazing_angle_all_three_filters_beat_trilinear() {
 
 #[test]
 fn a_summed_area_lookup_is_the_brute_force_mean() {
-    let (folder, texel) =
-        (Folder::new(), |x: u32, y: u32| fastrand::Rng::with_seed(u64::from(x * 1000 + y)).u32(..).to_le_bytes());
+    let folder = Folder::new();
+    let texel = |x: u32, y: u32| fastrand::Rng::with_seed(u64::from(x * 1000 + y)).u32(..).to_le_bytes();
     folder.texture("own/noise.png", SIDE, texel);
     folder.write("own/lesson.toml", "title = 'Sums'");
     folder.write("own/scene.toml", "textures = [{ name = 'sums', make = 'summed_area', from = 'noise.png' }]\nexhibits = [{ material = 'mean', at = [0, 2, 0] }]");
@@ -159,11 +162,13 @@ fn a_summed_area_lookup_is_the_brute_force_mean() {
         crate::support::material("mean", "", &["texture sums;filtering none;gl_lookup summed_area.glsl 9 3"]),
     );
     let picture = panel(&folder.path("own").to_string_lossy(), [0.0, 2.0], 1.0);
-    for (x, y) in (4..SIDE - 4).step_by(7).flat_map(|x| (1..SIDE - 1).step_by(5).map(move |y| (x, y))) {
-        let mean = |channel: usize| {
-            (0..27).map(|index| f32::from(texel(x - 4 + index % 9, y - 1 + index / 9)[channel])).sum::<f32>() / 27.0
-        };
-        assert_colour(&picture, (x, y), [0, 1, 2].map(mean), "the mean of 9x3 texels");
+    for x in (4..SIDE - 4).step_by(7) {
+        for y in (1..SIDE - 1).step_by(5) {
+            let mean = |channel: usize| {
+                (0..27).map(|index| f32::from(texel(x - 4 + index % 9, y - 1 + index / 9)[channel])).sum::<f32>() / 27.0
+            };
+            assert_colour(&picture, (x, y), [0, 1, 2].map(mean), "the mean of 9x3 texels");
+        }
     }
 }
 
@@ -171,8 +176,8 @@ fn a_summed_area_lookup_is_the_brute_force_mean() {
 fn a_matrix_moves_the_image_and_q_puts_it_in_perspective() {
     // In a second it scrolls by 0.3 of a tile, and the panel shows two tiles.
     let [before, after] = [0, 1].map(|time| panel(&format!("animation --time {}", 1 + time), [-1.455, 2.55], 0.9));
-    let [before, after] =
-        [(&before, 0), (&after, 18)].map(|(picture, left)| imageops::crop_imm(picture, left, 0, 100, SIDE).to_image());
+    let before = imageops::crop_imm(&before, 0, 0, 100, SIDE).to_image();
+    let after = imageops::crop_imm(&after, 18, 0, 100, SIDE).to_image();
     assert!(difference(&before, &after, 0.999) <= 3);
     // A perspective picture of a square has its middle where the diagonals cross.
     let middle = |x: f32| probed(&format!("animation --camera {x},{},1,0,0", 0.82 + 0.9 / 1.35))["coordinates"].clone();
@@ -200,9 +205,10 @@ fn the_three_environment_maps_agree_on_each_direction() {
         imageops::crop_imm(&crate::support::open(&folder.path("ball.png")), 20, 0, SIDE, SIDE).to_image()
     };
     let [cube, sphere, paraboloid] = ["cube map", "sphere map", "dual paraboloid"].map(ball);
-    let [near, nearer, mirrored] =
-        [&sphere, &paraboloid, &imageops::flip_horizontal(&cube)].map(|other| mean_difference(&cube, other));
-    assert!(near < 5.0 && nearer < 5.0 && mirrored > 12.0, "{near}, {nearer}, {mirrored}");
+    assert!(mean_difference(&cube, &sphere) < 5.0);
+    assert!(mean_difference(&cube, &paraboloid) < 5.0);
+    // The room is uneven enough for a wrong direction to show.
+    assert!(mean_difference(&cube, &imageops::flip_horizontal(&cube)) > 12.0);
 }
 
 #[test]
@@ -213,30 +219,24 @@ fn gloss_and_its_inverse_share_out_the_whole_reflection() {
     let [matt, mirror, glossy] = [-1.2, 0.0, 1.2].map(|x| vase(x, ""));
     // Stage 2 is the gloss map, and also the detail of the room that is reflected.
     assert!(difference(&vase(1.2, "--off 2"), &vase(0.0, "--off 2"), 0.999) <= 2);
-    let shares: Vec<_> = matt
-        .iter()
-        .zip(mirror.iter())
-        .zip(glossy.iter())
-        .filter(|((matt, mirror), _)| **mirror > matt.saturating_add(20))
-        .map(|((&matt, &mirror), &glossy)| (f32::from(glossy) - f32::from(matt)) / f32::from(mirror - matt))
-        .collect();
+    // Each share tells how much of the mirror's reflection the glossy vase has, where that reflection is bright.
+    let mut shares = Vec::new();
+    for ((&matt, &mirror), &glossy) in matt.iter().zip(mirror.iter()).zip(glossy.iter()) {
+        if mirror > matt.saturating_add(20) {
+            shares.push((f32::from(glossy) - f32::from(matt)) / f32::from(mirror - matt));
+        }
+    }
     let count = |range: std::ops::Range<f32>| shares.iter().filter(|share| range.contains(share)).count();
-    assert!(
-        count(-0.1..1.1) == shares.len() && count(0.0..0.15) > shares.len() / 4 && count(0.9..1.1) > shares.len() / 8
-    );
+    assert_eq!(count(-0.1..1.1), shares.len());
+    assert!(count(0.0..0.15) > shares.len() / 4);
+    assert!(count(0.9..1.1) > shares.len() / 8);
 }
 
 #[test]
 fn dot3_lights_by_the_cosine_and_slopes_face_the_light() {
     let lit = |height: f32, angle: u32| {
-        seen(
-            &format!(
-                "bump --backend fixed --set mirror=off --set moving=off --set distance=1.5 --set height={height} --set angle={angle}"
-            ),
-            [-0.35, 1.88, 0.0],
-            1.6,
-            1.0,
-        )
+        let still = "bump --backend fixed --set mirror=off --set moving=off --set distance=1.5";
+        seen(&format!("{still} --set height={height} --set angle={angle}"), [-0.35, 1.88, 0.0], 1.6, 1.0)
     };
     let cosine = 1.5 / 1.5_f32.hypot(0.55);
     assert_colour(
@@ -254,17 +254,19 @@ fn dot3_lights_by_the_cosine_and_slopes_face_the_light() {
 #[test]
 fn nothing_is_projected_backwards_or_through_the_vase() {
     let folder = Folder::new();
-    let stage = |stages: &str| {
-        let mut command = folder.command("render projection --backend fixed --size 320x240 -o stage.png");
+    let with_stages = |stages: &str| {
+        let mut command = folder.command("render projection --backend fixed --size 320x240 -o lit.png");
         assert!(command.args(["--set", &format!("stages={stages}")]).status().unwrap().success());
-        crate::support::open(&folder.path("stage.png"))
+        crate::support::open(&folder.path("lit.png"))
     };
-    let [all, guarded, alone, none] = ["slide × guard × shadow", "slide × guard", "slide alone", "none"].map(stage);
+    let [all, guarded, alone, none] =
+        ["slide × guard × shadow", "slide × guard", "slide alone", "none"].map(with_stages);
     let lit = |picture: &RgbImage, columns: std::ops::Range<u32>| {
         picture.enumerate_pixels().filter(|&(x, y, pixel)| columns.contains(&x) && *pixel != none[(x, y)]).count()
     };
     assert!(lit(&alone, 0..90) > 200 && lit(&guarded, 0..90) == 0 && lit(&all, 0..90) == 0);
-    let (with_shadow, without) = (lit(&all, 90..320), lit(&guarded, 90..320));
+    let with_shadow = lit(&all, 90..320);
+    let without = lit(&guarded, 90..320);
     assert!(with_shadow > without / 2 && with_shadow < without * 9 / 10, "{with_shadow} of {without}");
 }
 
@@ -277,9 +279,10 @@ fn a_bias_ends_the_fight_and_an_impostor_passes_for_its_model() {
     let is_brass = |picture: &RgbImage| {
         picture.pixels().map(|pixel| pixel[0] > 90 && pixel[2] < pixel[0] / 5 * 2).collect::<Vec<_>>()
     };
-    let (model, impostor) = (is_brass(&from(0.55)), is_brass(&from(1.4)));
-    let (same, covered) =
-        (model.iter().zip(&impostor).filter(|(a, b)| a == b).count(), model.iter().filter(|&&is| is).count());
+    let model = is_brass(&from(0.55));
+    let impostor = is_brass(&from(1.4));
+    let same = model.iter().zip(&impostor).filter(|(a, b)| a == b).count();
+    let covered = model.iter().filter(|&&is_covered| is_covered).count();
     assert!(same > model.len() * 9 / 10 && covered > model.len() / 3, "{same} and {covered} of {}", model.len());
 }
 
@@ -292,7 +295,8 @@ fn a_stored_volume_nears_the_computed_one_as_it_grows() {
                 &seen("volumes", computed, 0.4, 1.2),
             )
         };
-        let (coarse, fine) = (error(16), error(128));
+        let coarse = error(16);
+        let fine = error(128);
         assert!(fine < 2.5 && coarse > 3.0 * fine, "{coarse}, {fine}");
     }
 }
@@ -302,9 +306,11 @@ fn compressed_textures_have_their_psnr_with_or_without_the_drivers_decoder() {
     let lacking = "MESA_EXTENSION_OVERRIDE=-GL_EXT_texture_compression_s3tc,-GL_3DFX_texture_compression_FXT1";
     for format in ["DXT1", "DXT5", "FXT1"] {
         let lesson = format!("compression --set format={format} --set image=checks --set x=0 --set y=0");
-        let (by_driver, by_cpu) = (figures(&lesson), figures(&format!("{lesson} {lacking}")));
+        let by_driver = figures(&lesson);
+        let by_cpu = figures(&format!("{lesson} {lacking}"));
         assert!(by_driver.contains("by: the driver") && by_cpu.contains("by: the CPU"), "{by_driver}{by_cpu}");
-        let (original, compressed) = (panel(&lesson, [-1.3, 2.47], 0.5625), panel(&lesson, [0.0, 2.47], 0.5625));
+        let original = panel(&lesson, [-1.3, 2.47], 0.5625);
+        let compressed = panel(&lesson, [0.0, 2.47], 0.5625);
         assert!(difference(&compressed, &panel(&format!("{lesson} {lacking}"), [0.0, 2.47], 0.5625), 1.0) <= 2);
         // Alpha is the fourth channel, and has no error.
         let square =
@@ -321,11 +327,9 @@ fn the_four_ways_to_blend_agree_until_the_samplers_run_out() {
     let flowers =
         |count: f32| [-1.47, -0.49, 0.49, 1.47].map(|x| panel(&format!("arrays --set count={count}"), [x, 1.33], 0.9));
     let [cpu, units, passes, array] = flowers(116.0);
-    assert!(
-        difference(&cpu, &passes, 1.0) <= 2
-            && difference(&cpu, &array, 1.0) <= 2
-            && mean_difference(&cpu, &units) > 10.0
-    );
+    assert!(difference(&cpu, &passes, 1.0) <= 2);
+    assert!(difference(&cpu, &array, 1.0) <= 2);
+    assert!(mean_difference(&cpu, &units) > 10.0);
     let [cpu, units, ..] = flowers(numbers(&figures("arrays"), "Fragment samplers")[0]);
     assert!(difference(&cpu, &units, 1.0) <= 2);
 }

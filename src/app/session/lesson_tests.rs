@@ -37,7 +37,8 @@ fn faults(session: &Session) -> Vec<String> {
     all.filter(|finding| finding.severity > Severity::Note).map(ToString::to_string).collect()
 }
 
-/// A lesson of these three files. Its one control is the checkbox `other`.
+/// A lesson of these templates, whose one control is the checkbox `other`. Its context becomes the current one, so
+/// earlier sessions can draw no more.
 fn own_lesson(scene: &str, script: &str, is_other: bool) -> Session {
     let folder = tempfile::tempdir().unwrap();
     let about = format!("title = 'Own'\ncontrols = [{{ name = 'other', value = {is_other} }}]");
@@ -96,6 +97,10 @@ const NEED_ANOTHER: [[&str; 4]; 4] = [
     ["compression", "slice", "format", "VTC"],
 ];
 
+/// The controls that must leave the picture as it is, and show in the calls instead.
+const SHOW_IN_CALLS: [[&str; 2]; 3] =
+    [["multitexturing", "vertices"], ["materials", "sorted"], ["materials", "cached"]];
+
 /// A slider's ends, every word of a list, the other state of a checkbox, or grey.
 fn other_values(control: &Control) -> Vec<Value> {
     let mut values = match &control.value {
@@ -108,11 +113,9 @@ fn other_values(control: &Control) -> Vec<Value> {
     values
 }
 
-/// Whether `control` changes the objects or a measured figure. Labels are no evidence: one that only repeats the
-/// control's value would change though the control did nothing. Every value must draw without a fault.
-fn has_effect(session: &mut Session, control: &Control) -> bool {
+/// Whether `control` changes the `evidence`. Every value must draw without a fault.
+fn has_effect<T: PartialEq>(session: &mut Session, control: &Control, evidence: fn(&mut Session) -> T) -> bool {
     let first = evidence(session);
-    assert!(evidence(session) == first, "the same controls must give the same evidence");
     let mut has_changed = false;
     for value in other_values(control) {
         set(session, &control.name, &value.to_string());
@@ -120,28 +123,30 @@ fn has_effect(session: &mut Session, control: &Control) -> bool {
         assert_eq!(faults(session), [""; 0], "{:?}: {} = {value}", session.viewer.document.path, control.name);
     }
     set(session, &control.name, &control.value.to_string());
+    assert!(evidence(session) == first, "{} does not come back to where it was", control.name);
     has_changed
 }
 
-/// The picture without the labels' letters and plates, and the calls that it took.
-fn evidence(session: &mut Session) -> (RgbImage, [usize; 2]) {
-    picture(session);
-    let viewer = &mut session.viewer;
-    let objects = viewer.document.scene.objects.clone();
-    let slate = viewer.document.materials.iter().position(|material| material.name == "slate").unwrap();
-    let is_text = |name: &str| name == "heading" || name == "caption";
-    viewer.document.scene.objects.retain(|object| !is_text(&object.name) && object.material != slate);
-    let view = viewer.document.view(&session.camera, SIZE, session.time);
+/// The picture without letters and slates. A label that repeats a control's value changes even if nothing else does.
+fn picture_without_labels(session: &mut Session) -> RgbImage {
+    session.draw(SIZE, false).unwrap();
+    let view = session.view(SIZE);
+    let document = &mut session.viewer.document;
+    let all = document.scene.objects.clone();
+    let is_label = |material: usize| ["heading", "caption", "slate"].contains(&&*document.materials[material].name);
+    document.scene.objects.retain(|object| !is_label(object.material));
     let target = session.picture.as_ref().unwrap();
-    let counts = viewer.draw(&view, target).unwrap();
-    viewer.document.scene.objects = objects;
-    // Only a lesson about the way of sending may show its effect in the calls alone.
-    let calls = if viewer.document.scene.submission == Default::default() {
-        [0; 2]
-    } else {
-        [counts.state_changes, counts.vertex_calls]
-    };
-    (target.picture(), calls)
+    session.viewer.draw(&view, target).unwrap();
+    session.viewer.document.scene.objects = all;
+    target.picture()
+}
+
+/// The figures of a frame that count its calls.
+fn calls(session: &mut Session) -> [usize; 2] {
+    // The first frame also sets up the textures.
+    session.draw(SIZE, false).unwrap();
+    session.draw(SIZE, false).unwrap();
+    [session.counts.state_changes, session.counts.vertex_calls]
 }
 
 #[test]
@@ -158,7 +163,12 @@ fn in_every_lesson_each_control_has_an_effect_and_can_go_to_its_ends() {
             if let Some([.., other, value]) = NEED_ANOTHER.iter().find(|need| need[..2] == [name, &control.name]) {
                 set(session, other, value);
             }
-            if !has_effect(session, control) {
+            let works = if SHOW_IN_CALLS.contains(&[name, &control.name]) {
+                has_effect(session, control, calls)
+            } else {
+                has_effect(session, control, picture_without_labels)
+            };
+            if !works {
                 idle.push(format!("{name}: {}", control.name));
             }
             session.viewer.document.lesson_mut().unwrap().controls.clone_from(&at_first);
@@ -175,7 +185,7 @@ fn a_control_that_only_changes_a_label_has_no_effect() {
     {
         let mut session = own_lesson(&box_and_screen(keys), &paint("", ""), false);
         let control = controls_of(&session).remove(0);
-        assert_eq!(has_effect(&mut session, &control), expected, "{keys}");
+        assert_eq!(has_effect(&mut session, &control, picture_without_labels), expected, "{keys}");
     }
 }
 
@@ -216,6 +226,16 @@ fn a_frame_redoes_only_what_has_changed() {
 }
 
 /// Whatever is skipped, moving a control must give the picture of a lesson that is opened with the new value.
+fn assert_follows_control(scene: &str, script: &str, what: &str) {
+    let expected = picture(&mut own_lesson(scene, script, true));
+    let mut session = own_lesson(scene, script, false);
+    let before = picture(&mut session);
+    set(&mut session, "other", "on");
+    assert!(picture(&mut session) == expected && expected != before, "{what}");
+    set(&mut session, "other", "off");
+    assert!(picture(&mut session) == before, "{what}");
+}
+
 #[test]
 fn a_changed_lesson_looks_like_one_that_is_opened_afresh() {
     let unlit = paint("lighting off", "");
@@ -245,13 +265,7 @@ fn a_changed_lesson_looks_like_one_that_is_opened_afresh() {
         ),
     ];
     for (what, scene, script) in cases {
-        let mut session = own_lesson(&scene, &script, false);
-        let before = picture(&mut session);
-        set(&mut session, "other", "on");
-        let expected = picture(&mut own_lesson(&scene, &script, true));
-        assert!(picture(&mut session) == expected && expected != before, "{what}");
-        set(&mut session, "other", "off");
-        assert!(picture(&mut session) == before, "{what}");
+        assert_follows_control(&scene, &script, what);
     }
 }
 
@@ -264,18 +278,18 @@ fn a_made_texture_follows_the_normals() {
     }
     let shape = format!("'{}/{{{{ 'averted' if other else 'facing' }}}}.obj'", folder.path().display());
     let scene = box_and_screen("").replace("shape = 'box'", &format!("shape = {shape}"));
-    let script = "material paint { technique { pass { } } }";
-    let mut session = own_lesson(&scene, script, false);
-    let before = picture(&mut session);
-    set(&mut session, "other", "on");
-    let expected = picture(&mut own_lesson(&scene, script, true));
-    assert!(picture(&mut session) == expected && expected != before);
+    assert_follows_control(&scene, "material paint { technique { pass { } } }", "normals");
 }
 
 #[test]
 fn what_changed_during_a_failure_shows_afterwards() {
     let scene = box_and_screen("label = '{{ '[no.figure]' if other else '' }}', size = {{ 1 + time }}");
     let script = paint("lighting off\ngl_colour {{ time }} 1 1", "");
+    let expected = {
+        let mut fresh = own_lesson(&scene, &script, false);
+        fresh.time = 0.5;
+        picture(&mut fresh)
+    };
     let mut session = own_lesson(&scene, &script, false);
     let before = picture(&mut session);
     session.time = 0.5;
@@ -283,9 +297,7 @@ fn what_changed_during_a_failure_shows_afterwards() {
     assert!(picture(&mut session) == before && session.failure.len() == 1);
 
     set(&mut session, "other", "off");
-    let mut fresh = own_lesson(&scene, &script, false);
-    fresh.time = 0.5;
-    assert!(picture(&mut session) == picture(&mut fresh) && session.failure.is_empty());
+    assert!(picture(&mut session) == expected && session.failure.is_empty());
 }
 
 #[test]
