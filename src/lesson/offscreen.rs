@@ -205,7 +205,7 @@ mod tests {
 
     const SIDE: usize = 128;
 
-    /// A material that shows `blocks` unfiltered. Its texels are black, so only the driver's decoder can give a picture.
+    /// A material that shows `blocks` unfiltered. Its texels are black, so the picture comes from the driver.
     fn showing(codec: Codec, blocks: Vec<u8>) -> Bound {
         let mut lookup = Lookup::named("blocks");
         lookup.sampler.min = MinFilter::Nearest;

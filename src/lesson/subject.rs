@@ -5,7 +5,7 @@ use glam::Mat4;
 use crate::formats::images::Bound;
 use crate::model::scene::{Lights, Mesh, Object, Scene, Submission, View};
 
-/// Some objects with all that decides how they look. A drawing sees nothing else, so equal subjects give equal pictures.
+/// Some objects with all that decides how they look. A drawing sees nothing else of the scene.
 #[derive(Clone, PartialEq)]
 pub struct Subject {
     /// It has the vertices of `objects` and no others, so an exhibit that moves elsewhere leaves it equal.

@@ -14,7 +14,7 @@ use crate::model::texture::{Image, Native};
 /// The side of one texel or colour in the diagram of a block, in pixels.
 const CELL: u32 = 40;
 
-/// A texel with its colour multiplied by its alpha. An error in a colour that no blend would show then counts for nothing.
+/// A texel with its colour multiplied by its alpha. An error that no blend would show then counts for nothing.
 fn premultiplied(&[r, g, b, a]: &[u8; 4]) -> [f32; 4] {
     let alpha = f32::from(a);
     [r, g, b, 255].map(|channel| f32::from(channel) * alpha / 255.0)

@@ -7,6 +7,7 @@ use crate::lesson::figures::Figures;
 use crate::model::material::Format;
 use crate::model::texture::{Image, Native};
 
+/// The alias keeps serde from trying to borrow these from its input.
 type Letters = &'static [u8];
 
 /// A `format` argument of `glTexImage2D`.

@@ -71,7 +71,7 @@ pub fn sphere_map(cube: &Image, side: u32) -> Image {
     disc(side, |at| look_up(cube, mirrored(at) * MIRROR))
 }
 
-/// One half of a dual paraboloid map, by the inverse of `at = (x, y) / (1 ± z)`. Its corners reach into the other half.
+/// Half of a dual paraboloid map, by the inverse of `at = (x, y) / (1 ± z)`. Its corners reach into the other half.
 pub fn paraboloid(cube: &Image, side: u32, is_back: bool) -> Image {
     disc(side, |at| look_up(cube, (2.0 * at).extend((1.0 - at.length_squared()) * if is_back { -1.0 } else { 1.0 })))
 }
@@ -82,7 +82,7 @@ pub fn highlight(towards: Vec3, shininess: f32) -> Image {
     disc(128, |at| Vec3::splat(mirrored(at).dot(light).max(0.0).powf(shininess)).extend(1.0))
 }
 
-/// An irradiance map: the mean of the surroundings' light, weighted by solid angle and by the cosine to the normal.
+/// An irradiance map holds the mean of the surroundings' light, weighted by solid angle and by the cosine.
 pub fn diffuse(cube: &Image) -> Image {
     let level = cube.level_within(8).unwrap_or(cube.levels.len() - 1);
     // Each face is cut into 8x8 patches. The solid angle of the patch at `point` goes with 1 / |point|^3, so
