@@ -9,7 +9,7 @@ use image::{RgbImage, imageops};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-/// The output of multitex, which this program is too when it has arguments.
+/// Runs multitex and returns its output. With arguments, this program acts as multitex, so it runs itself.
 fn multitex(arguments: &[&str]) -> Outcome<Vec<u8>> {
     let ran = Command::new(std::env::current_exe()?).args(arguments).output()?;
     if ran.status.success() { Ok(ran.stdout) } else { Err(String::from_utf8_lossy(&ran.stderr).into()) }
@@ -21,18 +21,16 @@ fn render(arguments: &[&str]) -> Outcome<RgbImage> {
     Ok(image::open(file)?.into_rgb8())
 }
 
+/// A contact sheet of `pictures`, each scaled to the same size.
 fn sheet(pictures: &[RgbImage], columns: u32, [width, height]: [u32; 2]) -> RgbImage {
     const GAP: u32 = 4;
     let rows = (pictures.len() as u32).div_ceil(columns);
     let mut sheet = RgbImage::new(columns * (width + GAP) - GAP, rows * (height + GAP) - GAP);
     for (index, picture) in (0..).zip(pictures) {
         let small = imageops::resize(picture, width, height, imageops::FilterType::Lanczos3);
-        imageops::replace(
-            &mut sheet,
-            &small,
-            (index % columns * (width + GAP)).into(),
-            (index / columns * (height + GAP)).into(),
-        );
+        let left = index % columns * (width + GAP);
+        let top = index / columns * (height + GAP);
+        imageops::replace(&mut sheet, &small, left.into(), top.into());
     }
     sheet
 }
@@ -46,14 +44,27 @@ fn main() -> Outcome<ExitCode> {
     if std::env::args().len() > 1 {
         return Ok(multitex::cli::run());
     }
-    let mut pictures = Vec::new();
-    for name in String::from_utf8(multitex(&["lessons"])?)?.lines().filter_map(|line| line.split(' ').next()) {
-        pictures.push(render(&[name, "--size", "914x720"])?);
-        save(&pictures[pictures.len() - 1], &format!("tutorial/{name}"))?;
-    }
-    save(&sheet(&pictures, 6, [305, 240]), "tutorial/all")?;
-    let stages = [&["--off", "1,2"][..], &["--off", "2"], &[]]
-        .map(|off| render(&[&["--size", "800x800", "--camera", "-2.1,1.3,0.5,22,-6"], off].concat()));
-    save(&sheet(&stages.into_iter().collect::<Outcome<Vec<_>>>()?, 3, [520; 2]), "stages")?;
+    make_tutorial_pictures()?;
+    make_picture_of_stages()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn make_tutorial_pictures() -> Outcome<()> {
+    let listing = String::from_utf8(multitex(&["lessons"])?)?;
+    let mut pictures = Vec::new();
+    for name in listing.lines().filter_map(|line| line.split(' ').next()) {
+        let picture = render(&[name, "--size", "914x720"])?;
+        save(&picture, &format!("tutorial/{name}"))?;
+        pictures.push(picture);
+    }
+    save(&sheet(&pictures, 6, [305, 240]), "tutorial/all")
+}
+
+/// Shows the room with one, two and three texture stages.
+fn make_picture_of_stages() -> Outcome<()> {
+    let view = ["--size", "800x800", "--camera", "-2.1,1.3,0.5,22,-6"];
+    let base = render(&[&view[..], &["--off", "1,2"]].concat())?;
+    let lit = render(&[&view[..], &["--off", "2"]].concat())?;
+    let detailed = render(&view)?;
+    save(&sheet(&[base, lit, detailed], 3, [520; 2]), "stages")
 }

@@ -16,12 +16,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = PathBuf::from(std::env::args_os().nth(1).ok_or("name a .material file")?);
     let finder = Finder::default().around(&path);
     let script = Script::read(&path, &finder)?;
-    script.all_diagnostics().iter().for_each(|fault| eprint!("{}", fault.report()));
+    for finding in script.all_diagnostics() {
+        eprint!("{}", finding.report());
+    }
 
     // What a classic mode does depends on its texture's format, which only the image knows.
     let materials: Vec<_> = script.definitions.into_iter().map(|definition| definition.material).collect();
     for bound in Library::new(finder, Default::default()).bind(&materials) {
-        bound.faults.iter().for_each(|fault| eprintln!("{}", fault.message));
+        for fault in &bound.faults {
+            eprintln!("{fault}");
+        }
         for pass in &bound.material.passes {
             for step in plan::build(pass, Limits::new(Backend::Shader, 16))?.steps {
                 let shaders = glsl::write(&step.pass, Dialect::CORE);

@@ -1,4 +1,4 @@
-//! The lessons' patterns, ornaments and ramps.
+//! Paints the lessons' patterns, ornaments and ramps.
 
 use std::f32::consts::{PI, TAU};
 
@@ -21,24 +21,19 @@ fn within(at: Vec2, [left, top, right, bottom]: [f32; 4]) -> bool {
 fn tile(at: Vec2) -> Vec3 {
     let strokes = [[0.3125, 0.1875, 0.4375, 0.8125], [0.3125, 0.1875, 0.75, 0.3125], [0.3125, 0.4375, 0.625, 0.5625]];
     let offset = at - 0.5;
-    match offset.abs().max_element() {
-        _ if strokes.iter().any(|&stroke| within(at, stroke)) => NAVY,
-        ..0.4375 => CREAM,
-        _ if ((at.x * 4.0).floor() + (at.y * 4.0).floor()) % 2.0 == 0.0 => CREAM * 0.85,
-        _ if offset.x.abs() > offset.y.abs() => {
-            if offset.x < 0.0 {
-                RED
-            } else {
-                TEAL
-            }
-        }
-        _ => {
-            if offset.y < 0.0 {
-                GOLD
-            } else {
-                vec3(0.45, 0.3, 0.65)
-            }
-        }
+    let is_light_check = ((at.x * 4.0).floor() + (at.y * 4.0).floor()) % 2.0 == 0.0;
+    if strokes.iter().any(|&stroke| within(at, stroke)) {
+        NAVY
+    } else if offset.abs().max_element() < 0.4375 {
+        CREAM
+    } else if is_light_check {
+        CREAM * 0.85
+    } else if offset.x.abs() > offset.y.abs() {
+        if offset.x < 0.0 { RED } else { TEAL }
+    } else if offset.y < 0.0 {
+        GOLD
+    } else {
+        vec3(0.45, 0.3, 0.65)
     }
 }
 
@@ -54,14 +49,17 @@ fn bordered_tile(at: Vec2) -> Vec3 {
 
 /// A wheel of colours that fades outwards, so that red, colour and alpha each have a shape of their own.
 fn wheel(at: Vec2) -> Vec4 {
-    let (radius, turn) = ((at - 0.5).length(), (at - 0.5).to_angle() / TAU);
+    let radius = (at - 0.5).length();
+    let turn = (at - 0.5).to_angle() / TAU;
     let colour = if radius < 0.12 { Vec3::ONE } else { hue((turn * 6.0).round() / 6.0) };
     colour.extend(smooth(0.58, 0.3, radius))
 }
 
 /// How much of a point is gilded: a rosette inside rings, with beads and leaves at the corners.
 fn gilding(at: Vec2) -> f32 {
-    let (radius, angle, corner) = ((at - 0.5).length(), (at - 0.5).to_angle(), (0.5 - (at - 0.5).abs()).length());
+    let radius = (at - 0.5).length();
+    let angle = (at - 0.5).to_angle();
+    let corner = (0.5 - (at - 0.5).abs()).length();
     let petals = 0.11 + 0.2 * (4.0 * angle).cos().abs().powf(1.4);
     let bead = vec2((radius - 0.395) / 0.024, ((angle / TAU * 32.0).rem_euclid(1.0) - 0.5) / 0.3).length();
     let lines =
@@ -76,7 +74,8 @@ fn glaze(at: Vec2) -> Vec3 {
 
 /// A shield with a chevron and three discs.
 fn crest(at: Vec2) -> Vec4 {
-    let (across, down) = ((at.x - 0.5).abs(), (at.y - 0.45).max(0.0) / 0.49);
+    let across = (at.x - 0.5).abs();
+    let down = (at.y - 0.45).max(0.0) / 0.49;
     let inside = (0.37 * (1.0 - down.powf(2.4)) - across).min(at.y - 0.08);
     let is_disc = [vec2(0.19, 0.24), vec2(0.0, 0.68)].iter().any(|centre| vec2(across, at.y).distance(*centre) < 0.065);
     let colour = match at.y - 0.9 * across {
@@ -109,7 +108,7 @@ fn glow(at: Vec2, centre: Vec2, width: f32) -> f32 {
     (-at.distance_squared(centre) / (width * width)).exp()
 }
 
-/// The net of light under rippling water: bright where two cells' points are equally near.
+/// The net of light under rippling water. This is Worley noise, bright where two cells' points are equally near.
 fn ripples(at: Vec2) -> f32 {
     let place = (at + 0.06 * vec2(noise(at, [4, 4], 2, 41), noise(at, [4, 4], 2, 42))) * 4.0;
     let distance = |index: i32| {
@@ -125,7 +124,8 @@ fn ripples(at: Vec2) -> f32 {
 /// A flame, `phase` of the way through its cycle.
 fn flame(at: Vec2, phase: f32) -> Vec3 {
     let rising = vec2(at.x, at.y + phase);
-    let (height, sway) = (1.0 - at.y, noise(rising, [3, 3], 3, 45));
+    let height = 1.0 - at.y;
+    let sway = noise(rising, [3, 3], 3, 45);
     let body = vec2(
         (at.x - 0.5 + 0.3 * sway * height) / (0.42 - 0.3 * height),
         (height - 0.26) / if height < 0.26 { 0.2 } else { 0.72 },
@@ -134,9 +134,10 @@ fn flame(at: Vec2, phase: f32) -> Vec3 {
     (vec3(4.0, 1.7, 0.0) * heat + vec3(0.05, 0.03, 0.05) + Vec3::Z * smooth(0.45, 1.0, heat)).min(Vec3::ONE)
 }
 
-/// Checks with a fine line in each, to alias.
+/// Checks with a fine line in each, which shows aliasing.
 fn checks(at: Vec2) -> Vec3 {
-    let (cell, inside) = ((at * 4.0).floor(), ((at * 4.0).fract() - 0.5).abs());
+    let cell = (at * 4.0).floor();
+    let inside = ((at * 4.0).fract() - 0.5).abs();
     let (ground, ink) = if (cell.x + cell.y) % 2.0 == 0.0 { (CREAM, RED) } else { (NAVY * 0.8, GOLD) };
     if (inside.x + inside.y - 0.3).abs() < 0.045 { ink } else { ground }
 }
@@ -157,8 +158,9 @@ fn diagonal_runner(at: Vec2) -> Vec3 {
 fn contours(at: Vec2) -> Vec3 {
     let stops = [vec3(0.2, 0.45, 0.75), vec3(0.45, 0.7, 0.4), vec3(0.85, 0.82, 0.45), vec3(0.75, 0.48, 0.3), Vec3::ONE];
     let place = (at.x * 4.0).min(3.999);
-    stops[place as usize].lerp(stops[place as usize + 1], place.fract())
-        * if (at.x * 10.0).fract() > 0.88 { 0.2 } else { 1.0 }
+    let colour = stops[place as usize].lerp(stops[place as usize + 1], place.fract());
+    let is_line = (at.x * 10.0).fract() > 0.88;
+    if is_line { colour * 0.2 } else { colour }
 }
 
 /// Eight bands of colour around, in checks, so that stretching and seams show.

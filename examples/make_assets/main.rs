@@ -20,22 +20,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, picture) in exhibits::all().into_iter().chain(scenery::all()) {
         files::write(&assets.join(format!("lessons/textures/{name}.png")), &files::png_with_alpha(picture))?;
     }
-    if std::env::args().any(|argument| argument == "lessons") { Ok(()) } else { make_room(&assets.join("room")) }
+    if !std::env::args().any(|argument| argument == "lessons") {
+        make_room(&assets.join("room"))?;
+    }
+    Ok(())
 }
 
 fn make_room(folder: &Path) -> Result<(), Box<dyn Error>> {
     let mut library = Library::default();
     for (name, picture) in paint::all() {
-        library.provide(&format!("{name}.png"), || {
-            Image::flat(image::DynamicImage::from(picture).into_rgba8(), Format::Rgb)
-        });
+        let texels = image::DynamicImage::from(picture).into_rgba8();
+        library.provide(&format!("{name}.png"), || Image::flat(texels, Format::Rgb));
     }
     // All of these are painted anew, and a bake replaces only the ones that it has listed.
     std::fs::remove_dir_all(folder.join("textures"))?;
-    files::write(
-        &folder.join("textures/detail.png"),
-        &files::encode(&paint::detail().into(), image::ImageFormat::Png),
-    )?;
+    let detail = files::encode(&paint::detail().into(), image::ImageFormat::Png);
+    files::write(&folder.join("textures/detail.png"), &detail)?;
     let mut builder = room::build();
     let options = bake::Options { size: 1024, sky: Vec3::new(0.9, 1.4, 2.4), exposure: Some(2.6) };
     builder.flush()?;

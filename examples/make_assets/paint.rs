@@ -1,4 +1,4 @@
-//! The room's textures. Each is a function of the unit square that repeats, so it tiles with no seam.
+//! Paints the room's textures. Each is a function of the unit square that repeats, so it tiles with no seam.
 //! They are bright, since the lightmap and the detail can only darken them.
 
 use glam::{FloatExt, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
@@ -6,10 +6,11 @@ use image::{DynamicImage, GrayImage, Luma, RgbImage, Rgba, RgbaImage};
 
 /// A fixed random number in 0..1 for each cell.
 pub fn chance(cell: IVec2, seed: u64) -> f32 {
-    fastrand::Rng::with_seed((cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (cell.y as u64) << 24 ^ seed << 48)
-        .f32()
+    let hash = (cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (cell.y as u64) << 24 ^ seed << 48;
+    fastrand::Rng::with_seed(hash).f32()
 }
 
+/// GLSL's `smoothstep`, except that `from` may be the larger edge.
 pub fn smooth(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
@@ -19,24 +20,28 @@ pub fn smooth(from: f32, to: f32, value: f32) -> f32 {
 pub fn noise(at: Vec2, cells: [i32; 2], octaves: u32, seed: u64) -> f32 {
     let octave = |octave: u32| {
         let cells = IVec2::from(cells) << octave;
-        let (scaled, seed) = (at * cells.as_vec2(), seed * 16 + u64::from(octave));
+        let scaled = at * cells.as_vec2();
+        let seed = seed * 16 + u64::from(octave);
         let corner = |x, y| chance((scaled.floor().as_ivec2() + IVec2::new(x, y)).rem_euclid(cells), seed);
         let share = scaled.fract_gl().map(|share| smooth(0.0, 1.0, share));
-        (corner(0, 0).lerp(corner(1, 0), share.x).lerp(corner(0, 1).lerp(corner(1, 1), share.x), share.y) - 0.5)
-            * 0.62_f32.powi(octave as i32)
+        let upper = corner(0, 0).lerp(corner(1, 0), share.x);
+        let lower = corner(0, 1).lerp(corner(1, 1), share.x);
+        (upper.lerp(lower, share.y) - 0.5) * 0.62_f32.powi(octave as i32)
     };
     (0..octaves).map(octave).sum()
 }
 
-/// A block of a bond of `count` columns and rows.
+/// The brick, slab or plank that a point lies on.
 struct Block {
     id: IVec2,
     /// The distance to its edge, as a share of the square.
     margin: f32,
-    /// Towards 1 on its upper edge and -1 on its lower, to suggest a bevel.
+    /// This nears 1 on its upper edge and -1 on its lower, to suggest a bevel.
     slope: f32,
 }
 
+/// The block at `at` in a bond of `count` columns and rows.
+/// `stagger` shifts each row, and `roughness` bends the joints.
 fn bond(at: Vec2, count: IVec2, stagger: impl Fn(i32) -> f32, roughness: f32) -> Block {
     let at = at + roughness * vec2(noise(at, [24, 24], 3, 1), noise(at, [24, 24], 3, 2));
     let row = (at.y * count.y as f32).floor() as i32;
@@ -55,7 +60,8 @@ fn brick(at: Vec2) -> Vec3 {
     let clay = vec3(0.86, 0.47, 0.34).lerp(vec3(0.95, 0.68, 0.49), chance(block.id, 3))
         * (0.82 + 0.2 * chance(block.id, 4).sqrt());
     let face = clay * (1.0 + 0.16 * noise(at, [12, 16], 4, 5) + 0.11 * block.slope);
-    (vec3(0.85, 0.81, 0.74) * (1.0 + 0.12 * noise(at, [32, 32], 2, 6))).lerp(face, smooth(0.002, 0.0055, block.margin))
+    let mortar = vec3(0.85, 0.81, 0.74) * (1.0 + 0.12 * noise(at, [32, 32], 2, 6));
+    mortar.lerp(face, smooth(0.002, 0.0055, block.margin))
 }
 
 fn flagstone(at: Vec2) -> Vec3 {
@@ -63,9 +69,8 @@ fn flagstone(at: Vec2) -> Vec3 {
     let own = at + vec2(chance(block.id, 7), chance(block.id, 8));
     let tone =
         vec3(0.88, 0.87, 0.84).lerp(vec3(0.97, 0.9, 0.78), chance(block.id, 9)) * (0.86 + 0.14 * chance(block.id, 10));
-    let face = tone
-        * (1.0 + 0.13 * noise(own, [5, 5], 5, 11) + 0.05 * block.slope
-            - 0.07 * smooth(0.03, 0.0, noise(own, [3, 3], 5, 12).abs()));
+    let vein = smooth(0.03, 0.0, noise(own, [3, 3], 5, 12).abs());
+    let face = tone * (1.0 + 0.13 * noise(own, [5, 5], 5, 11) + 0.05 * block.slope - 0.07 * vein);
     vec3(0.5, 0.47, 0.43).lerp(face, smooth(0.001, 0.005, block.margin))
 }
 
@@ -82,10 +87,8 @@ fn wood(at: Vec2) -> Vec3 {
     let own = at + vec2(chance(block.id, 16), chance(block.id, 17));
     let rings = (noise(own, [2, 14], 2, 18) * 34.0).sin();
     let grain = 1.0 + 0.06 * rings + 0.16 * noise(own, [4, 128], 2, 19) + 0.04 * block.slope;
-    vec3(0.36, 0.23, 0.14).lerp(
-        vec3(0.76, 0.52, 0.31).lerp(vec3(0.9, 0.68, 0.44), chance(block.id, 20)) * grain,
-        smooth(0.0005, 0.004, block.margin),
-    )
+    let plank = vec3(0.76, 0.52, 0.31).lerp(vec3(0.9, 0.68, 0.44), chance(block.id, 20)) * grain;
+    vec3(0.36, 0.23, 0.14).lerp(plank, smooth(0.0005, 0.004, block.margin))
 }
 
 fn plaster(at: Vec2) -> Vec3 {
@@ -94,20 +97,17 @@ fn plaster(at: Vec2) -> Vec3 {
 
 /// A runner: it repeats along v, and has a border on either side.
 fn carpet(at: Vec2) -> Vec3 {
-    let (red, blue, gold) = (vec3(0.76, 0.2, 0.18), vec3(0.19, 0.28, 0.48), vec3(0.95, 0.78, 0.45));
+    let red = vec3(0.76, 0.2, 0.18);
+    let blue = vec3(0.19, 0.28, 0.48);
+    let gold = vec3(0.95, 0.78, 0.45);
     let across = (at.x - 0.5).abs();
     let diamond = across / 0.31 + (at.y - 0.5).abs() * 2.0;
-    let small = (across - 0.405).abs() / 0.045 + ((at.y * 10.0).fract() - 0.5).abs() * 2.0;
+    let border_diamond = (across - 0.405).abs() / 0.045 + ((at.y * 10.0).fract() - 0.5).abs() * 2.0;
     let colour = match (across, diamond) {
         (0.485.., _) => red * 0.8,
         (0.465.., _) | (0.33..0.345, _) => gold,
-        (0.345.., _) => {
-            if small < 0.7 {
-                gold
-            } else {
-                blue
-            }
-        }
+        (0.345.., _) if border_diamond < 0.7 => gold,
+        (0.345.., _) => blue,
         (_, ..0.12 | 0.3..0.35 | 0.62..0.67 | 0.88..0.91) => gold,
         (_, 0.35..0.62) => blue,
         _ => red,
@@ -118,13 +118,14 @@ fn carpet(at: Vec2) -> Vec3 {
 /// Leaded panes against a bright sky.
 fn glass(at: Vec2) -> Vec3 {
     let turned = vec2(at.x * 4.0 + at.y * 3.0, at.x * 4.0 - at.y * 3.0);
-    let (cell, lead) = (turned.floor().as_ivec2(), (0.5 - (turned.fract_gl() - 0.5).abs()).min_element());
+    let cell = turned.floor().as_ivec2();
+    let distance_to_lead = (0.5 - (turned.fract_gl() - 0.5).abs()).min_element();
     let id = IVec2::new((cell.x + cell.y).rem_euclid(8), (cell.x - cell.y).rem_euclid(6));
-    vec3(0.42, 0.46, 0.52)
-        .lerp(vec3(0.74, 0.87, 1.0).lerp(vec3(1.0, 0.99, 0.93), chance(id, 23)), smooth(0.015, 0.045, lead))
+    let pane = vec3(0.74, 0.87, 1.0).lerp(vec3(1.0, 0.99, 0.93), chance(id, 23));
+    vec3(0.42, 0.46, 0.52).lerp(pane, smooth(0.015, 0.045, distance_to_lead))
 }
 
-/// A picture whose texels are each the mean of four points.
+/// A picture whose texels are each the mean of four points on a rotated grid.
 pub fn sampled([width, height]: [u32; 2], paint: impl Fn(Vec2) -> Vec4) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| {
         let points = [(0.125, 0.375), (0.625, 0.125), (0.875, 0.625), (0.375, 0.875)]

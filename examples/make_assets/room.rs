@@ -1,4 +1,4 @@
-//! The room: a pillared hall with sunlit windows, an alcove, and a study beyond a doorway. In metres.
+//! Builds the room: a pillared hall with sunlit windows, an alcove, and a study beyond a doorway. Lengths are metres.
 
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use multitex::bake::LUMENS_PER_WATT;
@@ -12,7 +12,7 @@ const CORNER: Vec3 = vec3(-5.0, 0.0, -9.0);
 const HEIGHT: f32 = 4.8;
 const WALL: f32 = 0.4;
 const PILLARS_Z: [f32; 3] = [-5.6, -2.0, 1.6];
-/// In the left wall, which starts at the front.
+/// The windows are in the left wall, which starts at the front.
 const WINDOWS: [Arch; 3] = [window(5.2), window(8.8), window(12.2)];
 const ALCOVE: Arch = Arch { centre: 4.5, radius: 1.15, sill: 0.0, spring: 2.2 };
 const DOORWAY: Arch = Arch { centre: 7.6, radius: 0.75, sill: 0.0, spring: 2.2 };
@@ -21,6 +21,7 @@ const fn window(centre: f32) -> Arch {
     Arch { centre, radius: 0.7, sill: 1.3, spring: 3.2 }
 }
 
+/// The surfaces of the room.
 struct Palette {
     brick: Finish,
     flagstone: Finish,
@@ -45,7 +46,8 @@ impl Palette {
         let tiles =
             [("brick", 1.9), ("flagstone", 2.8), ("stone", 1.8), ("wood", 1.6), ("plaster", 2.0), ("carpet", 1.0)];
         let [brick, flagstone, stone, wood, plaster, carpet] = tiles.map(|(name, tile)| {
-            // The textures are painted brighter and warmer than such materials are, and the bounced light should not be.
+            // The textures are painted brighter and warmer than such materials are.
+            // This factor keeps that out of the bounced light.
             builder.finish(Surface { base_colour: Vec4::new(0.58, 0.68, 0.78, 1.0), ..textured(name) }, tile)
         });
         let mut plain = |name: &str, colour: Vec3, emission| {
@@ -54,10 +56,8 @@ impl Palette {
                 1.0,
             )
         };
-        let (warm, cool) = (
-            plain("warm lamp", Vec3::ZERO, vec3(1.0, 0.66, 0.32) * 85.0),
-            plain("cool lamp", Vec3::ZERO, vec3(0.25, 0.55, 1.0) * 42.0),
-        );
+        let warm = plain("warm lamp", Vec3::ZERO, vec3(1.0, 0.66, 0.32) * 85.0);
+        let cool = plain("cool lamp", Vec3::ZERO, vec3(0.25, 0.55, 1.0) * 42.0);
         let iron = plain("iron", Vec3::splat(0.06), Vec3::ZERO);
         let books = [
             ("red cloth", vec3(0.5, 0.08, 0.06)),
@@ -72,7 +72,8 @@ impl Palette {
 pub fn build() -> Builder {
     let mut builder = Builder::default();
     let palette = Palette::new(&mut builder);
-    hall(&mut builder, &palette);
+    floor_and_ceiling(&mut builder, &palette);
+    walls(&mut builder, &palette);
     pillars(&mut builder, &palette);
     alcove(&mut builder, &palette);
     furniture(&mut builder, &palette);
@@ -94,7 +95,7 @@ pub fn glaze(builder: &mut Builder) {
     let glass = builder.finish(Surface { unlit: true, base_colour: Vec4::ONE, ..textured("glass") }, 1.4);
     builder.part("panes", CORNER + Vec3::Z * 14.0, 90.0);
     for window in WINDOWS {
-        builder.polygon(glass, &window.outline(0.0).iter().rev().map(|point| point.extend(-0.3)).collect::<Vec<_>>());
+        builder.polygon(glass, &window.filling(-0.3));
     }
 }
 
@@ -130,7 +131,7 @@ fn pendant(builder: &mut Builder, palette: &Palette, glow: Finish, centre: Vec3,
     globe(builder, glow, centre, 0.13);
 }
 
-fn hall(builder: &mut Builder, palette: &Palette) {
+fn floor_and_ceiling(builder: &mut Builder, palette: &Palette) {
     builder.part("floor", CORNER, 0.0);
     builder.quad(palette.flagstone, Vec3::ZERO, Vec3::Z * 14.0, Vec3::X * 10.0);
     let runner = [(0.0, 0.0), (0.0, 5.0), (1.0, 5.0), (1.0, 0.0)]
@@ -141,12 +142,18 @@ fn hall(builder: &mut Builder, palette: &Palette) {
     for z in (0..7).map(|beam| 1.6 + 1.8 * beam as f32) {
         builder.block(palette.wood, [0.0, HEIGHT - 0.26, z - 0.1], [10.0, HEIGHT + 0.01, z + 0.1]);
     }
+}
+
+fn walls(builder: &mut Builder, palette: &Palette) {
     builder.part("back wall", CORNER, 0.0);
     builder.wall(palette.brick, 10.0, HEIGHT, &[ALCOVE, DOORWAY]);
     surround(builder, palette, &ALCOVE, 0.15);
     surround(builder, palette, &DOORWAY, WALL);
-    [(0.05, 3.11), (5.89, 6.61), (8.59, 9.95)].into_iter().for_each(|(from, to)| plinth(builder, palette, from, to));
+    for (from, to) in [(0.05, 3.11), (5.89, 6.61), (8.59, 9.95)] {
+        plinth(builder, palette, from, to);
+    }
     sconce(builder, palette, 1.9, palette.warm);
+
     builder.part("left wall", CORNER + Vec3::Z * 14.0, 90.0);
     builder.wall(palette.brick, 14.0, HEIGHT, &WINDOWS);
     plinth(builder, palette, 0.0, 14.0);
@@ -155,21 +162,27 @@ fn hall(builder: &mut Builder, palette: &Palette) {
         surround(builder, palette, &window, WALL);
         builder.block(palette.stone, [x - radius - 0.3, sill - 0.12, -WALL], [x + radius + 0.3, sill + 0.01, 0.15]);
         builder.block(palette.wood, [x - 0.045, sill, -0.31], [x + 0.045, spring + radius, -0.22]);
-        [2.25, spring]
-            .into_iter()
-            .for_each(|y| builder.block(palette.wood, [x - radius, y - 0.04, -0.31], [x + radius, y + 0.04, -0.23]));
+        for y in [2.25, spring] {
+            builder.block(palette.wood, [x - radius, y - 0.04, -0.31], [x + radius, y + 0.04, -0.23]);
+        }
     }
+
     builder.part("right wall", CORNER + Vec3::X * 10.0, -90.0);
     builder.wall(palette.brick, 14.0, HEIGHT, &[]);
     plinth(builder, palette, 0.0, 14.0);
-    [1.7, 5.2, 8.8].into_iter().for_each(|x| sconce(builder, palette, x, palette.warm));
+    for x in [1.7, 5.2, 8.8] {
+        sconce(builder, palette, x, palette.warm);
+    }
+
     builder.part("front wall", CORNER + vec3(10.0, 0.0, 14.0), 180.0);
     builder.wall(palette.brick, 10.0, HEIGHT, &[]);
     plinth(builder, palette, 0.05, 9.95);
     let gate = Arch { centre: 5.3, radius: 1.0, sill: 0.0, spring: 2.2 };
     builder.sweep(palette.stone, &gate, &[(0.0, 0.0), (0.0, 0.14), (0.26, 0.14), (0.26, 0.0)]);
-    builder.polygon(palette.wood, &gate.outline(0.0).iter().rev().map(|point| point.extend(0.07)).collect::<Vec<_>>());
-    [0.7, 2.0].into_iter().for_each(|y| builder.block(palette.iron, [4.3, y, 0.06], [6.3, y + 0.09, 0.09]));
+    builder.polygon(palette.wood, &gate.filling(0.07));
+    for y in [0.7, 2.0] {
+        builder.block(palette.iron, [4.3, y, 0.06], [6.3, y + 0.09, 0.09]);
+    }
     sconce(builder, palette, 7.6, palette.warm);
 }
 
@@ -204,10 +217,7 @@ fn alcove(builder: &mut Builder, palette: &Palette) {
     const DEPTH: f32 = 1.5;
     builder.part("alcove", CORNER, 0.0);
     builder.sweep(palette.plaster, &ALCOVE, &[(0.0, -DEPTH), (0.0, -0.1)]);
-    builder.polygon(
-        palette.plaster,
-        &ALCOVE.outline(0.0).iter().rev().map(|point| point.extend(-DEPTH)).collect::<Vec<_>>(),
-    );
+    builder.polygon(palette.plaster, &ALCOVE.filling(-DEPTH));
     builder.block(palette.stone, [ALCOVE.centre - 1.2, 0.0, -DEPTH], [ALCOVE.centre + 1.2, 0.16, 0.3]);
     builder.part("urn", CORNER + vec3(ALCOVE.centre, 0.16, -0.75), 0.0);
     builder.block(palette.stone, [-0.36, 0.0, -0.36], [0.36, 0.12, 0.36]);
@@ -234,8 +244,8 @@ fn alcove(builder: &mut Builder, palette: &Palette) {
 
 fn table(builder: &mut Builder, palette: &Palette, half: Vec2, height: f32) {
     builder.block(palette.wood, [-half.x, height - 0.07, -half.y], [half.x, height, half.y]);
-    for leg in [vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0)].map(|corner| corner * (half - 0.1))
-    {
+    for corner in [vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0)] {
+        let leg = corner * (half - 0.1);
         builder.block(palette.wood, [leg.x - 0.045, 0.0, leg.y - 0.045], [leg.x + 0.045, height - 0.06, leg.y + 0.045]);
     }
 }
@@ -250,9 +260,9 @@ fn furniture(builder: &mut Builder, palette: &Palette) {
     for at in [vec3(-4.3, 0.0, -8.3), vec3(-3.45, 0.0, -8.45), vec3(4.3, 0.0, 4.2)] {
         builder.part("barrel", at, 0.0);
         builder.lathe(palette.wood, Vec3::ZERO, 18, &staves);
-        [[(0.352, 0.16), (0.368, 0.22)], [(0.368, 0.74), (0.352, 0.8)]]
-            .iter()
-            .for_each(|hoop| builder.lathe(palette.iron, Vec3::ZERO, 18, hoop));
+        for hoop in [[(0.352, 0.16), (0.368, 0.22)], [(0.368, 0.74), (0.352, 0.8)]] {
+            builder.lathe(palette.iron, Vec3::ZERO, 18, &hoop);
+        }
     }
 }
 
@@ -274,28 +284,44 @@ fn study(builder: &mut Builder, palette: &Palette) {
     }
     builder.sweep(palette.stone, &doorway, &[(-0.02, 0.0), (-0.02, 0.05), (0.2, 0.05), (0.2, 0.0)]);
     builder.part("bookcase", corner + Vec3::X * 1.4, 0.0);
-    let mut rng = fastrand::Rng::with_seed(3);
-    [0.0, 1.4, 2.8].into_iter().for_each(|x| builder.block(palette.wood, [x - 0.03, 0.0, 0.0], [x + 0.03, 2.35, 0.38]));
-    for shelf in 0..6 {
-        let y = 0.1 + 0.44 * shelf as f32;
-        builder.block(palette.wood, [0.0, y - 0.04, 0.0], [2.8, y, 0.36]);
-        let mut x = 0.05;
-        while x < 2.6 && shelf < 5 {
-            let width = 0.07 + 0.08 * rng.f32();
-            if rng.u8(..5) > 0 && !(1.25..1.44).contains(&x) {
-                builder.block(
-                    palette.books[rng.usize(..3)],
-                    [x, y, 0.0],
-                    [x + width, y + 0.24 + 0.1 * rng.f32(), 0.24 + 0.06 * rng.f32()],
-                );
-            }
-            x += width + 0.004;
-        }
-    }
+    bookcase(builder, palette);
     builder.part("desk", corner + vec3(3.7, 0.0, 2.2), 10.0);
     table(builder, palette, vec2(0.9, 0.5), 0.8);
     builder.lathe(palette.iron, vec3(0.5, 0.8, 0.0), 10, &[(0.1, 0.0), (0.09, 0.02), (0.015, 0.05), (0.015, 0.36)]);
     let shade = builder.frame.transform_point3(vec3(0.5, 1.23, 0.0));
     globe(builder, palette.warm, shade, 0.075);
     pendant(builder, palette, palette.cool, corner + vec3(2.0, 2.6, 2.6), SIZE.y);
+}
+
+fn bookcase(builder: &mut Builder, palette: &Palette) {
+    const SHELVES: usize = 6;
+    for x in [0.0, 1.4, 2.8] {
+        builder.block(palette.wood, [x - 0.03, 0.0, 0.0], [x + 0.03, 2.35, 0.38]);
+    }
+    let mut rng = fastrand::Rng::with_seed(3);
+    for shelf in 0..SHELVES {
+        let y = 0.1 + 0.44 * shelf as f32;
+        builder.block(palette.wood, [0.0, y - 0.04, 0.0], [2.8, y, 0.36]);
+        let is_top = shelf == SHELVES - 1;
+        if !is_top {
+            books(builder, palette, y, &mut rng);
+        }
+    }
+}
+
+/// Fills the shelf at height `y` with books, and leaves some gaps.
+fn books(builder: &mut Builder, palette: &Palette, y: f32, rng: &mut fastrand::Rng) {
+    let mut x = 0.05;
+    while x < 2.6 {
+        let width = 0.07 + 0.08 * rng.f32();
+        let is_gap = rng.u8(..5) == 0;
+        let meets_upright = (1.25..1.44).contains(&x);
+        if !is_gap && !meets_upright {
+            let cloth = palette.books[rng.usize(..3)];
+            let top = y + 0.24 + 0.1 * rng.f32();
+            let depth = 0.24 + 0.06 * rng.f32();
+            builder.block(cloth, [x, y, 0.0], [x + width, top, depth]);
+        }
+        x += width + 0.004;
+    }
 }

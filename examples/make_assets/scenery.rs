@@ -1,4 +1,4 @@
-//! The lessons' pictures of the outdoors: a slide, a tree and a sky.
+//! Paints the lessons' pictures of the outdoors: a slide, a tree and a sky.
 
 use std::f32::consts::TAU;
 
@@ -21,7 +21,9 @@ fn slide(at: Vec2) -> Vec3 {
             colour = tone;
         }
     }
-    let (across, up) = (at.x - 0.3, 0.8 - at.y);
+    // The boat has a hull and two sails.
+    let across = at.x - 0.3;
+    let up = 0.8 - at.y;
     match (across, up) {
         (_, -0.05..0.0) if across.abs() < 0.16 + up => vec3(0.7, 0.12, 0.1),
         (0.008.., 0.015..) if across < 0.14 - 0.4 * up => vec3(1.0, 0.98, 0.92),
@@ -56,29 +58,31 @@ fn tree(at: Vec2) -> Vec4 {
 }
 
 /// Clouds over a ring of mountains and a lake.
-fn sky(way: Vec3) -> Vec3 {
-    let (up, around) = (way.y.abs(), vec2(way.x.atan2(way.z) / TAU + 0.5, 0.0));
+fn sky(direction: Vec3) -> Vec3 {
+    let up = direction.y.abs();
+    let around = vec2(direction.x.atan2(direction.z) / TAU + 0.5, 0.0);
     let haze = vec3(0.9, 0.88, 0.84);
-    let clouds =
-        smooth(0.02, 0.35, noise(vec2(way.x, way.z) / (up + 0.2) / 8.0, [9, 9], 4, 57)) * smooth(0.02, 0.25, up);
-    let sun = way.with_y(up).dot(vec3(-3.0, 6.0, -2.0) / 7.0).max(0.0);
+    let clouds = smooth(0.02, 0.35, noise(vec2(direction.x, direction.z) / (up + 0.2) / 8.0, [9, 9], 4, 57))
+        * smooth(0.02, 0.25, up);
+    let sun = direction.with_y(up).dot(vec3(-3.0, 6.0, -2.0) / 7.0).max(0.0);
     let mut colour =
         haze.lerp(vec3(0.22, 0.46, 0.88), up.powf(0.55)).lerp(Vec3::ONE, (0.85 * clouds + sun.powi(90)).min(1.0));
     for (seed, height, tone) in [(58, 0.17, vec3(0.48, 0.56, 0.72)), (59, 0.06, vec3(0.24, 0.4, 0.36))] {
         let ridge = height * (1.0 + 1.5 * noise(around, [11, 1], 5, seed));
         colour = colour.lerp(tone.lerp(haze, 0.3 * (1.0 - up / ridge)), smooth(0.005, -0.005, up - ridge));
     }
-    if way.y < 0.0 { colour.lerp(vec3(0.08, 0.24, 0.34), 0.3 + 0.55 * up.sqrt()) } else { colour }
+    if direction.y < 0.0 { colour.lerp(vec3(0.08, 0.24, 0.34), 0.3 + 0.55 * up.sqrt()) } else { colour }
 }
 
 pub fn all() -> Vec<(String, RgbaImage)> {
-    let face = |(face, name)| {
-        (format!("sky_{name}"), sampled([384; 2], |at| sky(cube::point(face, at).normalize()).extend(1.0)))
-    };
-    let pictures = [
+    let mut pictures = vec![
         ("slide".into(), sampled([256; 2], |at| slide(at).extend(1.0))),
         ("vignette".into(), sampled([128; 2], vignette)),
         ("tree".into(), sampled([256; 2], tree)),
     ];
-    pictures.into_iter().chain((0..).zip(["px", "nx", "py", "ny", "pz", "nz"]).map(face)).collect()
+    for (face, name) in (0..).zip(["px", "nx", "py", "ny", "pz", "nz"]) {
+        let picture = sampled([384; 2], |at| sky(cube::point(face, at).normalize()).extend(1.0));
+        pictures.push((format!("sky_{name}"), picture));
+    }
+    pictures
 }

@@ -1,4 +1,5 @@
-//! Keeps the list by which a bake knows the files of an earlier one. It stands in the `asset.extras` of the baked model.
+//! Keeps the list by which a bake knows the files of an earlier one. It stands in the
+//! `asset.extras` of the baked model.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -64,7 +64,7 @@ impl<'a> Copies<'a> {
         }
         let mut definitions = self.document.script().into_iter().flat_map(|script| &script.definitions);
         let is_written = definitions.any(|definition| definition.textures.iter().any(|texture| texture.name == name));
-        let is_portable = Path::new(name).is_relative() && !name.starts_with(files::BUILT_IN);
+        let is_portable = Path::new(name).is_relative() && files::is_on_disk(name.as_ref());
         let is_found = is_portable && library.finder().find(name).is_some();
         !is_written && !is_found
     }

@@ -1,4 +1,6 @@
-//! The mark by which the program knows the files that it wrote, such as `multitex render, mark 1, crc 0badcafe`.
+//! Puts and reads the mark by which the program knows the files that it wrote.
+//!
+//! A mark reads, for example, `multitex render, mark 1, crc 0badcafe`.
 //!
 //! In a PNG file the mark is a `tEXt` chunk right after the header. A model or a script has it somewhere in its text.
 //! Editors often keep such notes, so the mark holds a checksum of the rest of the file: a picture that was painted
@@ -112,5 +114,6 @@ pub fn is_result_below(root: &Path, path: &Path) -> bool {
     let textures = super::folder_of(path);
     let scene = super::folder_of(textures);
     let may_be_baked = textures.ends_with("textures") && scene != root && scene.starts_with(root);
-    maker_of(path) == Some(Maker::Render) || may_be_baked && maker_of(&scene.join("lightmap.png")) == Some(Maker::Bake)
+    let is_baked = may_be_baked && maker_of(&scene.join("lightmap.png")) == Some(Maker::Bake);
+    is_baked || maker_of(path) == Some(Maker::Render)
 }

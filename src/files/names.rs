@@ -1,4 +1,4 @@
-//! File names for things that users have named. They work on Linux, macOS and Windows alike.
+//! Makes file names for things that users have named. They work on Linux, macOS and Windows alike.
 
 use std::collections::HashSet;
 
@@ -29,9 +29,18 @@ fn is_usable(file: &str) -> bool {
 
 /// `STEM.SUFFIX`, or else the first of `STEM_2.SUFFIX` and so on, that is usable and not `taken` in any letter case.
 fn take_name(stem: &str, suffix: &str, taken: &mut HashSet<String>) -> String {
-    let numbered = (2..).map(|number| format!("{stem}_{number}.{suffix}"));
-    let mut names = std::iter::once(format!("{stem}.{suffix}")).chain(numbered);
-    names.find(|name| is_usable(name) && taken.insert(name.to_lowercase())).expect("the numbers never end")
+    let mut name = format!("{stem}.{suffix}");
+    let mut number = 1;
+    while !try_to_take(&name, taken) {
+        number += 1;
+        name = format!("{stem}_{number}.{suffix}");
+    }
+    name
+}
+
+/// Adds `file` to the names that are `taken`, if it is usable and not among them in any letter case.
+fn try_to_take(file: &str, taken: &mut HashSet<String>) -> bool {
+    is_usable(file) && taken.insert(file.to_lowercase())
 }
 
 /// A file name for each of `names`, no two alike in any letter case.
@@ -43,7 +52,7 @@ pub fn names_for(names: &[String], suffix: &str) -> Vec<String> {
     let mut plain_names = Vec::new();
     for name in names {
         let file = format!("{}.{suffix}", safe_name(name));
-        let serves = !name.is_empty() && is_usable(&file) && taken.insert(file.to_lowercase());
+        let serves = !name.is_empty() && try_to_take(&file, &mut taken);
         plain_names.push(serves.then_some(file));
     }
     let mut shortened = |name: &str| {

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
+/// What the signal handlers and the delays share.
 struct Signals {
     /// How many [`Delay`]s exist.
     delays: Mutex<usize>,

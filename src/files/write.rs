@@ -75,9 +75,13 @@ fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
 
 /// Where the symbolic link at `path` leads, even if nothing is there yet; otherwise `path` itself.
 fn behind_links(path: &Path) -> PathBuf {
-    let step = |path: &PathBuf| Some(folder_of(path).join(path.read_link().ok()?));
-    // Links can form a circle. Linux follows 40 as well.
-    std::iter::successors(Some(path.to_owned()), step).take(40).last().expect("the path itself comes first")
+    let mut path = path.to_owned();
+    // Links can form a circle, so only as many are followed as Linux would.
+    for _ in 0..40 {
+        let Ok(target) = path.read_link() else { break };
+        path = folder_of(&path).join(target);
+    }
+    path
 }
 
 /// The permissions of the file at `path`, if there is one. It is an error if what is there cannot be replaced.
@@ -124,8 +128,9 @@ fn named_once_filled(folder: &Path, fill: Fill) -> io::Result<TempPath> {
 pub(super) fn check_folder(folder: &Path) -> Result<()> {
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
     let _delay = Delay::default();
-    // The library's own message would name its temporary file.
-    tempfile::tempfile_in(existing).map(drop).map_err(|error| cannot_write(folder)(error.kind().into()))
+    // Only the error's kind is kept, since its message would name the temporary file.
+    tempfile::tempfile_in(existing).map_err(|error| cannot_write(folder)(error.kind().into()))?;
+    Ok(())
 }
 
 /// Finds out, without leaving a trace, whether a file can be written at `path`.

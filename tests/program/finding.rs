@@ -152,9 +152,9 @@ fn a_lessons_own_texture_comes_before_a_built_in_one_of_its_name() {
 
 #[test]
 fn lines_that_end_in_cr_alone_read_like_the_others() {
-    let [clean, old_mac] = ["\n", "\r"].map(|end| {
+    let [clean, old_mac] = ["\n", "\r"].map(|line_end| {
         let folder = Folder::new();
-        let write = |name: &str, text: &str| folder.write(name, text.replace('\n', end));
+        let write = |name: &str, text: &str| folder.write(name, text.replace('\n', line_end));
         folder.texture("t.png", 2, |_, _| RED);
         write("m.obj", &format!("# a model\nmtllib m.mtl\n{TRIANGLE}"));
         write("m.mtl", "# its paint\nnewmtl paint\nmap_Kd t.png\n");
@@ -165,18 +165,28 @@ fn lines_that_end_in_cr_alone_read_like_the_others() {
         write("lesson.material", &material("m", "", &["texture t.png;gl_lookup f.glsl"]));
         write("f.glsl", "// a function\nvec4 f(sampler2D image, vec3 at, vec4 values) {\nreturn vec4(1.0);\n}\n");
         folder.ok("layers s.toml -o x.png");
-        let results = (folder.render("m.obj --size 16x16"), folder.render(". --size 16x16"), folder.ok("import c.c"));
-        for (line, text, place) in [
-            ("check b.material", "// one\nmaterial m {\nnonsense 1\n}", "b.material:3"),
-            ("import b.c", "// one\nglEnable(GL_TEXTURE_2D);\nglTexEnvi(", "b.c:3"),
-            ("render b.obj -o x.png", "# one\nv 0 0 0\nv x 0 0\nv 0 0 0", "line 3"),
-            ("render b.gltf -o x.png", "{\n\"asset\":\n?}", "line 3"),
-            ("layers b.toml -o x.png", "# one\n[[layer]]\nimage = ?", "line 3"),
-        ] {
-            write(line.split(' ').nth(1).unwrap(), text);
-            folder.fails(line, &[place]);
-        }
-        results
+        let model = folder.render("m.obj --size 16x16");
+        let lesson = folder.render(". --size 16x16");
+        let imported = folder.ok("import c.c");
+        (model, lesson, imported)
     });
     assert!(clean == old_mac);
+}
+
+#[test]
+fn lines_that_end_in_cr_alone_are_counted_in_messages() {
+    let folder = Folder::new();
+    for (line, text, place) in [
+        ("check b.material", "// one\nmaterial m {\nnonsense 1\n}", "b.material:3"),
+        ("import b.c", "// one\nglEnable(GL_TEXTURE_2D);\nglTexEnvi(", "b.c:3"),
+        ("render b.obj -o x.png", "# one\nv 0 0 0\nv x 0 0\nv 0 0 0", "line 3"),
+        ("render b.gltf -o x.png", "{\n\"asset\":\n?}", "line 3"),
+        ("layers b.toml -o x.png", "# one\n[[layer]]\nimage = ?", "line 3"),
+    ] {
+        let file = line.split(' ').nth(1).unwrap();
+        for line_end in ["\n", "\r"] {
+            folder.write(file, text.replace('\n', line_end));
+            folder.fails(line, &[place]);
+        }
+    }
 }

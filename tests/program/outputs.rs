@@ -23,6 +23,7 @@ fn assert_refused(folder: &Folder, line: &str, words: &[&str]) {
     assert!(contents(&folder.path("")) == before, "`{line}` changed a file");
 }
 
+/// Writes a texture of one shade of red.
 fn plain(folder: &Folder, name: &str, red: u8) {
     folder.texture(name, 4, |_, _| [red, 0, 0, 255]);
 }
@@ -277,10 +278,12 @@ fn a_full_disk_leaves_an_earlier_bake_whole_and_no_new_folder() {
 fn a_signal_ends_the_program_and_leaves_whole_frames_only() {
     use std::os::unix::process::ExitStatusExt;
 
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
     let folder = Folder::new();
     folder.texture("noise.png", 256, |x, y| [(x * y) as u8, (x * x + y) as u8, (x ^ y) as u8, 255]);
     folder.write("show.toml", "duration = 3000\n[[layer]]\nimage = 'noise.png'");
-    for (run, signal) in [2, 15].repeat(4).into_iter().enumerate() {
+    for (run, signal) in [SIGINT, SIGTERM].repeat(4).into_iter().enumerate() {
         let mut program = folder.command(&format!("layers show.toml --method cpu -o {run}")).spawn().unwrap();
         let frames = folder.path(&run.to_string());
         while !frames.join("00002.png").exists() {

@@ -10,17 +10,30 @@ const VIEW: &str = "--size 16x16 --camera 0,0,2,0,0 --fov 53.13";
 fn model(change: impl FnOnce(&mut Value)) -> Folder {
     let folder = Folder::new();
     folder.texture("f.png", 16, |x, y| if x < 8 && y < 8 { [255, 0, 0, 255] } else { [128, 128, 128, 64] });
-    let floats =
-        [-1.0_f32, 1.0, 0.0, -1.0, -1.0, 0.0, 1.0, 1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0];
-    folder.write(
-        "my quad.bin",
-        floats.iter().flat_map(|value| value.to_le_bytes()).chain([0, 1, 2, 2, 1, 3, 0, 1, 3, 2]).collect::<Vec<_>>(),
-    );
+    let positions = [[-1.0_f32, 1.0, 0.0], [-1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [1.0, -1.0, 0.0]];
+    let uvs = [[0.0_f32, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
+    let triangle_indices = [0, 1, 2, 2, 1, 3];
+    let fan_indices = [0, 1, 3, 2];
+    let floats = positions.as_flattened().iter().chain(uvs.as_flattened());
+    let bytes = floats.flat_map(|value| value.to_le_bytes()).chain(triangle_indices).chain(fan_indices);
+    folder.write("my quad.bin", bytes.collect::<Vec<_>>());
     let mut json = json!({
-        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-        "meshes": [{"name": "sheet", "primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": 0}]}],
-        "materials": [{"name": "paint", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "extensions": {"KHR_materials_unlit": {}}}],
-        "textures": [{"source": 0}], "images": [{"uri": "f.png"}], "buffers": [{"uri": "my%20quad.bin", "byteLength": 90}], "bufferViews": [{"buffer": 0, "byteLength": 90}],
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{
+            "name": "sheet",
+            "primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": 0}],
+        }],
+        "materials": [{
+            "name": "paint",
+            "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
+            "extensions": {"KHR_materials_unlit": {}},
+        }],
+        "textures": [{"source": 0}],
+        "images": [{"uri": "f.png"}],
+        "buffers": [{"uri": "my%20quad.bin", "byteLength": 90}],
+        "bufferViews": [{"buffer": 0, "byteLength": 90}],
         "accessors": [
             {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0]},
             {"bufferView": 0, "byteOffset": 48, "componentType": 5126, "count": 4, "type": "VEC2"},
@@ -46,7 +59,8 @@ const GREY: [u8; 3] = [128; 3];
 fn a_texture_is_upright_in_gltf_and_in_obj() {
     assert_eq!(corners(|_| ()), [RED, GREY]);
     let folder = model(|_| ());
-    folder.write("m.obj", "mtllib my paint.mtl\r\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl paint\nf 1/1 2/2 3/3 4/4");
+    let vertices = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1";
+    folder.write("m.obj", format!("mtllib my paint.mtl\r\n{vertices}\nusemtl paint\nf 1/1 2/2 3/3 4/4"));
     folder.write("my paint.mtl", "newmtl paint\nKd 0.8\nmap_Kd -s 1 1 1 C:\\art\\F.png");
     let picture = folder.render(&format!("m.obj {VIEW}"));
     assert_eq!([(3, 3), (12, 3), (3, 12)].map(|at| picture[at][0] > 150 && picture[at][1] == 0), [true, false, false]);
@@ -66,21 +80,13 @@ fn a_concave_obj_face_keeps_its_notch_and_a_broken_one_gives_its_line() {
 
 #[test]
 fn strips_fans_mirrors_and_texture_transforms_keep_their_front() {
-    let primitive = "/meshes/0/primitives/0";
-    assert_eq!(
-        corners(|json| *json.pointer_mut(primitive).unwrap() =
-            json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 5, "material": 0})),
-        [RED, GREY]
-    );
-    assert_eq!(
-        corners(|json| *json.pointer_mut(primitive).unwrap() =
-            json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 6, "indices": 3, "material": 0})),
-        [RED, GREY]
-    );
-    assert_eq!(
-        corners(|json| json["nodes"] = json!([{"children": [1], "scale": [-1, 1, 1]}, {"mesh": 0}])),
-        [GREY, RED]
-    );
+    let strip = json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 5, "material": 0});
+    let fan = json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 6, "indices": 3, "material": 0});
+    for primitive in [strip, fan] {
+        assert_eq!(corners(|json| json["meshes"][0]["primitives"][0] = primitive), [RED, GREY]);
+    }
+    let mirrored = json!([{"children": [1], "scale": [-1, 1, 1]}, {"mesh": 0}]);
+    assert_eq!(corners(|json| json["nodes"] = mirrored), [GREY, RED]);
     assert_eq!(corners(|json| json["nodes"][0]["rotation"] = json!([0, 1, 0, 0])), [[0; 3]; 2]);
     // By the extension's matrix, a quarter turn takes (u, v) to (v, -u).
     let turned = json!({"KHR_texture_transform": {"rotation": std::f32::consts::FRAC_PI_2}});
@@ -91,7 +97,7 @@ fn strips_fans_mirrors_and_texture_transforms_keep_their_front() {
 }
 
 #[test]
-fn morph_targets_and_skins_are_drawn_in_their_saved_pose() {
+fn morph_targets_are_drawn_in_their_saved_pose() {
     // The target's offsets are the positions themselves, so a weight of -2 turns the quad by half a circle.
     let picture = model(|json| {
         json["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
@@ -100,6 +106,10 @@ fn morph_targets_and_skins_are_drawn_in_their_saved_pose() {
     })
     .render(&format!("m.gltf {VIEW}"));
     assert_eq!([picture[(3, 3)].0, picture[(12, 12)].0], [GREY, RED]);
+}
+
+#[test]
+fn a_skin_is_drawn_in_its_saved_pose() {
     // Joint 0 moves by 4 and joint 1 by -2, each after a step of -0.5, and they weigh the same: 0.5 in all.
     let folder = model(|json| {
         json["scenes"][0]["nodes"] = json!([0, 1]);
@@ -115,16 +125,17 @@ fn morph_targets_and_skins_are_drawn_in_their_saved_pose() {
         json["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": 1, "byteLength": 160}));
         json["accessors"].as_array_mut().unwrap().extend([
             json!({"bufferView": 1, "componentType": 5121, "count": 4, "type": "VEC4"}),
-            json!({"bufferView": 1, "byteOffset": 16, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC4"}),
+            json!({
+                "bufferView": 1, "byteOffset": 16, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC4"
+            }),
             json!({"bufferView": 1, "byteOffset": 32, "componentType": 5126, "count": 2, "type": "MAT4"}),
         ]);
     });
-    let step = glam::Mat4::from_translation(glam::vec3(-0.5, 0.0, 0.0)).to_cols_array().map(f32::to_le_bytes).concat();
-    folder.write("skin.bin", [[0, 1, 0, 0].repeat(4), [127, 127, 0, 0].repeat(4), step.repeat(2)].concat());
-    assert!(
-        folder.render(&format!("m.gltf {VIEW}"))
-            == model(|json| json["nodes"][0]["translation"] = json!([0.5, 0, 0])).render(&format!("m.gltf {VIEW}"))
-    );
+    let inverse_bind =
+        glam::Mat4::from_translation(glam::vec3(-0.5, 0.0, 0.0)).to_cols_array().map(f32::to_le_bytes).concat();
+    folder.write("skin.bin", [[0, 1, 0, 0].repeat(4), [127, 127, 0, 0].repeat(4), inverse_bind.repeat(2)].concat());
+    let moved = model(|json| json["nodes"][0]["translation"] = json!([0.5, 0, 0]));
+    assert!(folder.render(&format!("m.gltf {VIEW}")) == moved.render(&format!("m.gltf {VIEW}")));
 }
 
 #[test]
@@ -141,17 +152,18 @@ fn factors_are_linear_and_alpha_has_three_modes() {
 fn transparent_objects_are_drawn_back_to_front() {
     let [_, mixed] = corners(|json| {
         json["materials"][0]["alphaMode"] = json!("BLEND");
-        (json["scenes"][0]["nodes"], json["nodes"]) =
-            (json!([0, 1]), json!([{"mesh": 0}, {"mesh": 0, "translation": [0, 0, -0.1], "scale": [-1, 1, 1]}]));
+        json["scenes"][0]["nodes"] = json!([0, 1]);
+        json["nodes"] = json!([{"mesh": 0}, {"mesh": 0, "translation": [0, 0, -0.1], "scale": [-1, 1, 1]}]);
     });
     assert!(mixed[0].abs_diff(223) <= 1 && mixed[1] == 32, "a quarter of grey over red: {mixed:?}");
 }
 
 #[test]
 fn a_lightmap_is_found_in_either_slot_even_with_no_normals() {
-    let lit = |slot: Value| {
+    let lit = |material: Value| {
         corners(|json| {
-            (json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"], json["materials"][0]) = (json!(1), slot);
+            json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = json!(1);
+            json["materials"][0] = material;
         })
     };
     assert_eq!(lit(json!({"extensions": {"MOZ_lightmap": {"index": 0, "texCoord": 1}}})), [RED, GREY]);
@@ -214,7 +226,7 @@ fn a_baked_scene_stands_alone_and_never_replaces_its_input() {
 
 #[test]
 fn a_blender_export_keeps_the_balance_of_its_lamp_and_its_glowing_surface() {
-    // A red lamp of 40 W and a blue unit square of strength 6, each one above a black floor. Under
+    // A red lamp of 40 W and a blue unit square of strength 6 each hang one above a black floor. Under
     // them, Cycles in Blender 5.0 bakes 1.00 and 1.44.
     let folder = Folder::new();
     folder.write("m.glb", include_bytes!("lamp_and_glow.glb"));
@@ -235,7 +247,8 @@ fn white_charts_of_a_lightmap_have_no_dark_edges_from_near_or_far() {
         let picture =
             folder.render(&format!("lit/scene.gltf --size 200x200 --camera {0},{0},{0},45,-35", 0.5 + distance));
         let greys: Vec<_> = picture.iter().filter(|&&value| value > 0).collect();
-        let (low, high) = (**greys.iter().min().unwrap(), **greys.iter().max().unwrap());
+        let low = **greys.iter().min().unwrap();
+        let high = **greys.iter().max().unwrap();
         assert!(low > 150 && high - low <= 3, "{low} to {high} from {distance}");
     }
 }

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::files;
 
-/// `name` in the form in which names are compared: in lower case, and with the accents composed that macOS stores apart.
+/// The form in which names are compared: lower case, with the accents composed that macOS stores apart.
 pub fn fold(name: &str) -> String {
     name.to_lowercase().nfc().collect()
 }

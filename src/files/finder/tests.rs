@@ -1,3 +1,5 @@
+//! The finder against small trees of files.
+
 use super::*;
 
 /// What the file `pack/m` gets for `name`, if these `paths` exist and all differ. `more` is a resource folder.

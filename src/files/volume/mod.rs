@@ -5,6 +5,8 @@
 
 mod archive;
 mod disk;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::borrow::Cow;
