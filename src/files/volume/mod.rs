@@ -141,7 +141,7 @@ impl Volume {
     }
 }
 
-/// Keeps a volume mounted until it is dropped. Nothing can be written into a mounted volume.
+/// Keeps a volume mounted until it is dropped. It serves only for reading: writing always goes to the disk.
 ///
 /// The mount point hides whatever the disk has there. It should be an absolute path, such as the archive's own, or a
 /// name that no folder has, such as `<dropped>`.

@@ -48,7 +48,7 @@ fn shortened(path: &str) -> String {
 
 /// A name that leads to a file from the working folder becomes that file's full path. Any other is left to the finder.
 fn absolute_if_found(name: &str) -> String {
-    match Path::new(name).canonicalize() {
+    match crate::files::canonical(Path::new(name)) {
         Ok(path) => path.to_string_lossy().into_owned(),
         Err(_) => name.to_owned(),
     }
