@@ -8,8 +8,8 @@ use crate::Result;
 pub struct Interface {
     pub panels: Panels,
     pub session: Session,
-    /// The unsaved edits of this revision of the session have been kept for recovery.
-    kept_revision: Option<u64>,
+    /// The unsaved edits of this count of changes of the session have been kept for recovery.
+    kept_changes: Option<u64>,
 }
 
 /// What the user is doing while a frame is made.
@@ -23,7 +23,7 @@ pub struct Activity {
 
 impl Interface {
     pub fn new(session: Session) -> Self {
-        Self { panels: Panels::default(), session, kept_revision: None }
+        Self { panels: Panels::default(), session, kept_changes: None }
     }
 
     /// Lays the panels out, and adds what they ask for to `frame`. egui may call this twice for one frame.
@@ -39,8 +39,8 @@ impl Interface {
             self.session.apply(action);
         }
         // A drag is an edit in each frame, so it is kept when it ends. This comes first, in case the driver crashes.
-        if !activity.is_pressing && self.kept_revision != Some(self.session.revision) {
-            self.kept_revision = Some(self.session.revision);
+        if !activity.is_pressing && self.kept_changes != Some(self.session.document_changes) {
+            self.kept_changes = Some(self.session.document_changes);
             self.session.keep_unsaved_edits();
         }
         let picture_size = [frame.size[0].clamp(1, window_size[0]), window_size[1]];

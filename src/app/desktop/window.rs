@@ -28,8 +28,8 @@ pub struct DocumentWindow {
     /// The interface comes before the shell, so that its GL objects are dropped first.
     pub interface: Interface,
     shell: Shell,
-    /// The title and the watched files are those of this revision of the session.
-    followed_revision: Option<u64>,
+    /// The title and the watched files are those of this count of changes of the session.
+    followed_changes: Option<u64>,
     held_keys: Vec<KeyCode>,
     /// The pointer is captured in this way, if it is captured.
     grab: Option<CursorGrabMode>,
@@ -98,7 +98,7 @@ impl DocumentWindow {
             diagnostic::print(finding.report());
         }
         let interface = Interface::new(session);
-        Ok(Self { interface, shell, followed_revision: None, held_keys: Vec::new(), grab: None })
+        Ok(Self { interface, shell, followed_changes: None, held_keys: Vec::new(), grab: None })
     }
 
     /// Keeps unsaved edits in the user's own folder from now on, and offers those that an earlier run has left.
@@ -222,10 +222,10 @@ impl DocumentWindow {
     /// Keeps the title and the watched files in step with the document.
     fn follow(&mut self) {
         let session = &mut self.interface.session;
-        if self.followed_revision == Some(session.revision) {
+        if self.followed_changes == Some(session.document_changes) {
             return;
         }
-        self.followed_revision = Some(session.revision);
+        self.followed_changes = Some(session.document_changes);
         let document = &session.viewer.document;
         if let Some(notice) = self.shell.follow(document.title().as_deref(), Watched::of(document)) {
             session.notice = Some(notice);

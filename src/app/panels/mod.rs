@@ -105,7 +105,7 @@ fn shortcut(ui: &mut Ui, session: &Session) -> Option<Action> {
     } else if is_pressed(Modifiers::COMMAND, Key::Z) {
         Some(Action::Undo)
     } else if is_pressed(Modifiers::COMMAND, Key::S) {
-        session.viewer.document.own_script().map(|script| Action::Save(script.to_owned()))
+        Some(Action::Save)
     } else {
         None
     }

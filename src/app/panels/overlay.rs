@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use egui::{Align2, Area, Color32, Context, Frame, Id, Modal, Rect, RichText, Ui, vec2};
+use egui::{Align2, Area, Color32, Context, Frame, Id, Key, Modal, Rect, RichText, Ui, vec2};
 
 use super::{ACCENT, GOOD, Panels, help, lesson_menu, switches, widgets};
 use crate::app::session::{Action, Question, Session};
@@ -55,11 +55,11 @@ fn movement_hint(session: &Session, panels: &Panels) -> &'static str {
     }
 }
 
-/// Shows why the last reload failed, then the other findings with the gravest first, and then the notice.
+/// Shows why the last reload or save failed, then the other findings with the gravest first, and then the notice.
 fn messages(context: &Context, area: Rect, session: &Session) {
     let mut others: Vec<_> = session.diagnostics.iter().chain(&session.counts.faults).collect();
     others.sort_by_key(|finding| Reverse(finding.severity));
-    let findings: Vec<_> = session.failure.iter().chain(others).collect();
+    let findings: Vec<_> = session.failure.iter().chain(&session.remarks).chain(others).collect();
     if findings.is_empty() && session.notice.is_none() {
         return;
     }
@@ -83,8 +83,10 @@ fn ask(ui: &mut Ui, question: &Question, actions: &mut Vec<Action>) {
     ui.label(&question.text);
     ui.add_space(6.0);
     ui.horizontal(|ui| {
-        for (index, (label, _)) in question.answers.iter().enumerate() {
-            if ui.button(*label).clicked() {
+        for (index, (label, action)) in question.answers.iter().enumerate() {
+            // Esc gives the answer that does nothing, if there is one.
+            let is_escaped = action.is_none() && ui.input(|input| input.key_pressed(Key::Escape));
+            if ui.button(*label).clicked() || is_escaped {
                 actions.push(Action::Answer(index));
             }
         }

@@ -143,7 +143,7 @@ fn an_edit_shows_at_once_is_undone_and_saves_to_the_same_picture() {
     press(&mut window, &["Cancel"]);
     assert!(!window.state().session.has_quit, "unsaved edits are not lost unasked");
     std::fs::write(&path, "// precious").unwrap();
-    window.state_mut().session.apply(Action::Save(path.clone()));
+    window.state_mut().session.apply(Action::SaveAs(path.clone()));
     window.run_steps(3);
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "// precious");
     press(&mut window, &["Save into it"]);

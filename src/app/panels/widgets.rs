@@ -90,7 +90,9 @@ pub fn select_gl<T: Choice>(ui: &mut Ui, what: &str, value: &mut T, options: &[T
 
 /// Shows a number that can be dragged or typed. A value outside `range` is left alone until the user changes it.
 pub fn number(ui: &mut Ui, value: &mut f32, range: RangeInclusive<f32>) {
-    ui.add(DragValue::new(value).speed(0.01).max_decimals(3).range(range).clamp_existing_to_range(false));
+    let field = DragValue::new(value).speed(0.01).max_decimals(3).range(range).clamp_existing_to_range(false);
+    // A typed number counts once it is complete, so that Undo takes all of it back.
+    ui.add(field.update_while_editing(false));
 }
 
 pub fn numbers(ui: &mut Ui, values: &mut [f32], range: RangeInclusive<f32>) {

@@ -48,9 +48,11 @@ pub enum Action {
     ResetMaterial,
     /// Replace the selected material by what these GL calls set up.
     Import(String),
-    Save(PathBuf),
+    /// Save the edits into the document's own script.
+    Save,
     /// Save, and if that goes well, carry out the other action.
-    SaveAndThen(PathBuf, Box<Action>),
+    SaveAndThen(Box<Action>),
+    SaveAs(PathBuf),
     Compare(Option<Pairing>),
     Quit,
     /// End the conflict between an edit and its file with this material.
@@ -123,9 +125,10 @@ impl Session {
             Action::ResetMaterial => self.reset_material(),
             Action::Settle(material) => self.edit(|edits, document| edits.settle(document, *material)),
             Action::Import(text) => self.import(text),
-            Action::Save(path) => self.save(&path),
-            Action::SaveAndThen(path, next) => {
-                self.save(&path);
+            Action::Save => self.save_in_place(),
+            Action::SaveAs(path) => self.save(&path),
+            Action::SaveAndThen(next) => {
+                self.save_in_place();
                 if !self.edits.is_unsaved() {
                     self.perform(*next);
                 }

@@ -14,6 +14,9 @@ use crate::{Error, Result, files};
 /// Why a material of the room around a previewed one cannot be edited.
 pub const NOT_EDITABLE: &str = "This material is the room's, not the script's. Open the room itself to edit it.";
 
+/// The advice for a document that has no script to save into.
+pub const HOW_TO_SAVE: &str = "Use Save as, in the inspector's Edit tab.";
+
 impl Session {
     /// Changes the edits, and shows the result.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Edits, &mut Document)) {
@@ -55,6 +58,15 @@ impl Session {
         material.name = replaced.name.clone();
         keep_depth_test(&mut material, replaced);
         self.edit(|edits, document| edits.set(document, material, false));
+    }
+
+    pub(super) fn save_in_place(&mut self) {
+        match self.viewer.document.own_script().map(Path::to_owned) {
+            Some(script) => self.save(&script),
+            None => {
+                self.remarks = vec![Diagnostic::warning("not-saved", format!("There is no script yet. {HOW_TO_SAVE}"))]
+            }
+        }
     }
 
     /// Saves the edits at `path`, or says why not. From then on, the picture follows that file.

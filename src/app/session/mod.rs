@@ -80,7 +80,7 @@ pub struct Session {
     /// The files that have changed since the last good reload.
     changed_files: Vec<PathBuf>,
     /// Counts the changes of the document, so that a shell knows when to renew its title and the files that it watches.
-    pub revision: u64,
+    pub document_changes: u64,
 
     pub selection: Option<Selection>,
     pub comparison: Option<Comparison>,
@@ -114,7 +114,7 @@ impl Session {
             saves: Saves::default(),
             recovery: None,
             changed_files: Vec::new(),
-            revision: 0,
+            document_changes: 0,
             selection: None,
             comparison: None,
             has_quit: false,
@@ -152,7 +152,7 @@ impl Session {
     /// Follows a change that the viewer knows of already.
     fn note_change(&mut self) {
         self.diagnostics = self.viewer.diagnostics();
-        self.revision += 1;
+        self.document_changes += 1;
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the user is asked before something could be lost.
 
+use super::editing::HOW_TO_SAVE;
 use super::{Action, Session};
 use crate::document::merge::merge;
 use crate::document::save;
@@ -23,16 +24,14 @@ impl Session {
         match action {
             Action::Quit | Action::Open(_) if self.edits.is_unsaved() => {
                 let mut question = Question::to_confirm("Your edits are not saved.".into(), "Discard edits", action);
-                match document.own_script() {
-                    Some(script) => {
-                        let save = Action::SaveAndThen(script.to_owned(), Box::new(action.clone()));
-                        question.answers.insert(0, ("Save", Some(save)));
-                    }
-                    None => question.text += " Save as, in the inspector's Edit tab, saves them.",
+                if document.own_script().is_some() {
+                    question.answers.insert(0, ("Save", Some(Action::SaveAndThen(Box::new(action.clone())))));
+                } else {
+                    question.text += &format!(" {HOW_TO_SAVE}");
                 }
                 Some(question)
             }
-            Action::Save(path) if path.exists() && !document.is_own_script(path) => {
+            Action::SaveAs(path) if path.exists() && !document.is_own_script(path) => {
                 let materials = save::materials(document, &self.edits, path);
                 let names: Vec<_> = materials.iter().take(5).map(|material| material.name.as_str()).collect();
                 let more = if materials.len() > names.len() { ", ..." } else { "" };

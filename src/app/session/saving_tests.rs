@@ -72,7 +72,7 @@ fn a_save_only_adds_the_edit_and_the_picture_then_follows_the_file() {
     let (folder, path) = wall();
     let mut session = Session::headless(&path, Options::default());
     tint(&mut session, 0, NO_BLUE);
-    session.apply(Action::Save(path.clone()));
+    session.apply(Action::SaveAs(path.clone()));
     let saved = fs::read_to_string(&path).unwrap();
     let (before, after) = WALL.split_once("\t\t}\r\n").unwrap();
     assert!(saved.starts_with(before) && saved.ends_with(after) && !saved.contains("gl_"), "{saved}");
@@ -97,10 +97,10 @@ fn a_change_on_both_sides_is_asked_about_even_if_no_one_reported_it() {
         tint(&mut session, 0, NO_BLUE);
         type_into(&path);
         let typed = fs::read(&path).unwrap();
-        session.apply(Action::Save(path.clone()));
+        session.apply(Action::SaveAs(path.clone()));
         assert_eq!(fs::read(&path).unwrap(), typed);
         answer(&mut session, label);
-        session.apply(Action::Save(path.clone()));
+        session.apply(Action::SaveAs(path.clone()));
         assert!(session.question.is_none() && colour(&mut session) == expected);
         drop(session);
         assert_eq!(colour(&mut Session::headless(&path, Options::default())), expected);
@@ -116,7 +116,7 @@ fn another_script_is_saved_into_and_then_followed() {
     tint(&mut session, 0, NO_BLUE);
     for (text, is_saved) in [("precious notes", false), ("// Mine.\nmaterial mine { }", true)] {
         fs::write(&other, text).unwrap();
-        session.apply(Action::Save(other.clone()));
+        session.apply(Action::SaveAs(other.clone()));
         answer(&mut session, "Save into it");
         let saved = fs::read_to_string(&other).unwrap();
         assert!(saved.starts_with(text) && (saved != text) == is_saved && session.edits.is_unsaved() != is_saved);
@@ -124,7 +124,7 @@ fn another_script_is_saved_into_and_then_followed() {
     assert_eq!(fs::read_to_string(&path).unwrap(), WALL);
     drop(folder);
     tint(&mut session, 0, Vec3::Y);
-    session.apply(Action::Save(other.clone()));
+    session.apply(Action::SaveAs(other.clone()));
     assert_eq!(session.viewer.document.path, other);
     drop(session);
     let options = Options { material: Some("wall".into()), ..Options::default() };
@@ -143,7 +143,7 @@ fn two_materials_of_one_name_are_edited_and_saved_apart() {
     let mut session = open(None);
     tint(&mut session, 0, Vec3::splat(0.5));
     let edited = picture(&mut session);
-    session.apply(Action::Save(script.clone()));
+    session.apply(Action::SaveAs(script.clone()));
     drop(session);
     assert!(picture(&mut open(Some(&script))) == edited);
     assert!(edited.pixels().any(|pixel| pixel[2] > 100 && pixel[0] == 0), "the second one is still blue");
@@ -192,19 +192,19 @@ fn undo_after_a_save_keeps_what_was_typed_since_and_brings_the_authors_words_bac
     let mut material = session.viewer.document.materials[0].clone();
     material.passes[0].stages[0].env = Mode::Add.into();
     session.apply(Action::Edit { material: Box::new(material), continues: false });
-    session.apply(Action::Save(path.clone()));
+    session.apply(Action::SaveAs(path.clone()));
     let in_ogres_words = original.replace("colour_op_ex modulate src_current src_texture", "colour_op add");
     assert_eq!(fs::read_to_string(&path).unwrap(), in_ogres_words);
     session.apply(Action::Undo);
-    session.apply(Action::Save(path.clone()));
+    session.apply(Action::SaveAs(path.clone()));
     assert_eq!(fs::read_to_string(&path).unwrap(), original);
 
     tint(&mut session, 0, NO_BLUE);
-    session.apply(Action::Save(path.clone()));
+    session.apply(Action::SaveAs(path.clone()));
     type_into(&path);
     session.apply(Action::Reload(vec![path.clone()]));
     session.apply(Action::Undo);
-    session.apply(Action::Save(path.clone()));
+    session.apply(Action::SaveAs(path.clone()));
     assert_eq!(fs::read_to_string(&path).unwrap(), original.replace("// typed here", "gl_colour 1 0 1"));
 }
 

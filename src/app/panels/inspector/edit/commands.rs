@@ -1,5 +1,7 @@
 //! The editor's buttons that undo, redo, reset and save.
 
+use std::path::PathBuf;
+
 use egui::{Button, TextEdit, Ui};
 
 use crate::app::session::{Action, Session};
@@ -19,15 +21,19 @@ pub fn show(ui: &mut Ui, session: &Session, material: usize, file_name: &mut Str
                 actions.push(action);
             }
         }
-        ui.separator();
         if let Some(script) = document.own_script() {
+            ui.separator();
             let save = ui.add_enabled(edits.is_unsaved(), Button::new("Save"));
             if save.on_hover_text(script.display().to_string()).clicked() {
-                actions.push(Action::Save(script.to_owned()));
+                actions.push(Action::Save);
             }
         }
-        if ui.button("Save as").clicked() {
-            actions.push(Action::Save(file_name.trim().into()));
+    });
+    ui.horizontal(|ui| {
+        let path = PathBuf::from(file_name.trim());
+        let in_full = std::path::absolute(&path).unwrap_or_default();
+        if ui.button("Save as").on_hover_text(in_full.display().to_string()).clicked() {
+            actions.push(Action::SaveAs(path));
         }
         ui.add(TextEdit::singleline(file_name).desired_width(f32::INFINITY));
     });

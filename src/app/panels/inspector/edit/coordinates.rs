@@ -79,7 +79,7 @@ fn scale_scroll_and_rotate_rows(ui: &mut Ui, transform: &mut Transform) {
         numbers(ui, transform.scroll_speed.as_mut(), WIDE);
     });
     row(ui, "rotate", |ui| {
-        ui.add(DragValue::new(&mut transform.rotate).range(WIDE).suffix("°"));
+        ui.add(DragValue::new(&mut transform.rotate).range(WIDE).suffix("°").update_while_editing(false));
         ui.weak("a second");
         number(ui, &mut transform.rotate_speed, WIDE);
     });

@@ -33,7 +33,10 @@ fn choose_image<'a>(
     let mut names: BTreeSet<_> = known.map(|lookup| Some(lookup.texture.files[0].clone())).collect();
     names.insert(None);
     select(ui, "Image", name, names, |name| name.as_deref().map_or("none".into(), shortened));
-    let field = ui.add(TextEdit::singleline(typed).hint_text("or a file, then Enter").desired_width(130.0));
+    let field = ui.add_sized(
+        [130.0, ui.spacing().interact_size.y],
+        TextEdit::singleline(typed).hint_text("or a file, then Enter"),
+    );
     if field.lost_focus() && !typed.trim().is_empty() {
         *name = Some(absolute_if_found(typed.trim()));
         typed.clear();
