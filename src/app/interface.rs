@@ -8,7 +8,7 @@ use crate::Result;
 pub struct Interface {
     pub panels: Panels,
     pub session: Session,
-    /// The unsaved edits of this count of changes of the session have been kept for recovery.
+    /// The session's count of changes when its unsaved edits were last kept for recovery.
     kept_changes: Option<u64>,
 }
 

@@ -12,7 +12,7 @@ use crate::model::scene::{Camera, Lamp, Scene};
 use crate::{Result, files};
 
 /// A model that is ready to be baked.
-pub struct Input {
+pub struct Unbaked {
     /// The model.
     pub scene: Scene,
     /// The library that finds its textures.
@@ -21,7 +21,7 @@ pub struct Input {
     pub findings: Vec<Diagnostic>,
 }
 
-impl Input {
+impl Unbaked {
     /// Reads the model at `path`. `resources` are more folders for its textures.
     pub fn read(path: &Path, resources: &[PathBuf]) -> Result<Self> {
         let finder = Finder::new(resources).around(path);

@@ -25,7 +25,7 @@ mod world;
 
 pub use atlas::UvFlaw;
 pub use fault::Fault;
-pub use input::{Input, sun};
+pub use input::{Unbaked, sun};
 pub use save::Destination;
 
 use std::sync::atomic::{AtomicUsize, Ordering};

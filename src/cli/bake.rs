@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::values::{self, BadValue};
 use super::{Verdict, output};
 use crate::Error;
-use crate::bake::{self, Baked, Destination, Input};
+use crate::bake::{self, Baked, Destination, Unbaked};
 use crate::base::limits;
 
 /// The length of the progress bar, which shows a share from 0 to 1.
@@ -58,7 +58,7 @@ fn exposure(text: &str) -> Result<f32, BadValue> {
 
 pub fn run(args: &Args) -> Verdict {
     let start = Instant::now();
-    let Input { mut scene, mut library, findings } = Input::read(&args.scene, &args.resources)?;
+    let Unbaked { mut scene, mut library, findings } = Unbaked::read(&args.scene, &args.resources)?;
     if let Some([yaw, pitch, strength]) = args.sun {
         scene.lamps.push(bake::sun(yaw, pitch, strength));
     }

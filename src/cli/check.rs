@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::misuse::Misuse;
 use super::{Verdict, output, values};
 use crate::base::diagnostic::{Diagnostic, Place, Severity};
-use crate::inspect::check::{Batch, Report};
+use crate::inspect::check::{Report, Scripts};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,16 +24,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let batch = Batch::gather(&args.paths);
-    if batch.scripts.is_empty() {
+    let gathered = Scripts::gather(&args.paths);
+    if gathered.scripts.is_empty() {
         return Err(Misuse::NoScripts.into());
     }
-    let report = batch.check(&args.resources);
+    let report = gathered.check(&args.resources);
     if args.json {
         let diagnostics: Vec<_> = report.findings.iter().map(as_json).collect();
         output::result(json!({"materials": report.materials, "diagnostics": diagnostics}))?;
     } else {
-        output::result(as_text(&report, batch.scripts.len()))?;
+        output::result(as_text(&report, gathered.scripts.len()))?;
     }
     Ok(!report.findings.iter().any(Diagnostic::is_error))
 }

@@ -28,7 +28,7 @@ pub struct DocumentWindow {
     /// The interface comes before the shell, so that its GL objects are dropped first.
     pub interface: Interface,
     shell: Shell,
-    /// The title and the watched files are those of this count of changes of the session.
+    /// The session's count of changes when the title and the watched files were last renewed.
     followed_changes: Option<u64>,
     held_keys: Vec<KeyCode>,
     /// The pointer is captured in this way, if it is captured.

@@ -1,10 +1,10 @@
 //! Checks a script and all that it refers to. This needs no GL context.
 
-mod batch;
 mod clashes;
+mod scripts;
 
-pub use batch::{Batch, Report};
 use clashes::clashes;
+pub use scripts::{Report, Scripts};
 
 use std::collections::HashMap;
 use std::path::Path;

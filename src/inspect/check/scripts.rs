@@ -11,7 +11,7 @@ use crate::lesson::course;
 
 /// The files that are to be checked together.
 #[derive(Default)]
-pub struct Batch {
+pub struct Scripts {
     pub scripts: BTreeSet<PathBuf>,
     /// The folders that were named. Textures and imports are looked for there too.
     folders: Vec<PathBuf>,
@@ -21,25 +21,25 @@ pub struct Batch {
     warnings: Vec<Diagnostic>,
 }
 
-/// What a check of a [`Batch`] has found.
+/// What a check of [`Scripts`] has found.
 pub struct Report {
     /// The names of the materials in all scripts.
     pub materials: Vec<String>,
     pub findings: Vec<Diagnostic>,
 }
 
-impl Batch {
+impl Scripts {
     /// Gathers the scripts among `paths`, and those below the folders among them.
     pub fn gather(paths: &[PathBuf]) -> Self {
-        let mut batch = Self::default();
+        let mut gathered = Self::default();
         for path in paths {
             if files::is_folder(path) {
-                batch.add_folder(path);
+                gathered.add_folder(path);
             } else {
-                batch.scripts.insert(path.clone());
+                gathered.scripts.insert(path.clone());
             }
         }
-        batch
+        gathered
     }
 
     fn add_folder(&mut self, folder: &Path) {
