@@ -68,6 +68,12 @@ impl Block {
         bases
     }
 
+    fn has_gl_attribute(&self) -> bool {
+        let mut attributes = self.inherited.iter().chain(&self.attributes);
+        attributes.any(|attribute| attribute.word.key().starts_with("gl_"))
+            || self.blocks.iter().any(Self::has_gl_attribute)
+    }
+
     fn has_wildcard(&self) -> bool {
         self.header.name().contains('*')
     }
@@ -75,6 +81,16 @@ impl Block {
     fn has_same_keyword(&self, other: &Self) -> bool {
         self.header.word.key() == other.header.word.key()
     }
+}
+
+/// The order of the blocks that an heir takes from several bases.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    /// A later base's blocks come before an earlier one's.
+    Ogres,
+    /// They come in the order in which the bases are named. This holds for bases with GL's attributes, which are
+    /// not written for Ogre. The bases are then merged from the last to the first, each in front of the others.
+    AsWritten,
 }
 
 /// A block of an heir, with the block of the base that it overrides.
@@ -153,14 +169,22 @@ impl<'a> Resolver<'a> {
     }
 
     fn inherit(&mut self, heir: &mut Block, scopes: &mut Scopes, faults: &mut Vec<Diagnostic>) {
+        let mut bases = Vec::new();
         for name in std::mem::take(&mut heir.header.bases) {
             if self.is_spent() {
                 return;
             }
             match self.base(&heir.header, &name, faults) {
-                Ok(base) => self.overlay(base, heir, scopes, faults),
+                Ok(base) => bases.push(base),
                 Err(fault) => faults.push(fault.at(&name.place)),
             }
+        }
+        let order = if bases.iter().any(Block::has_gl_attribute) { Order::AsWritten } else { Order::Ogres };
+        if order == Order::AsWritten {
+            bases.reverse();
+        }
+        for base in bases {
+            self.overlay(base, heir, order, scopes, faults);
         }
         scopes.push(heir.variables());
         for block in &mut heir.blocks {
@@ -219,19 +243,24 @@ impl<'a> Resolver<'a> {
     }
 
     /// Merges `base` into `heir`.
-    fn overlay(&mut self, base: Block, heir: &mut Block, scopes: &mut Scopes, faults: &mut Vec<Diagnostic>) {
+    fn overlay(
+        &mut self,
+        base: Block,
+        heir: &mut Block,
+        order: Order,
+        scopes: &mut Scopes,
+        faults: &mut Vec<Diagnostic>,
+    ) {
         self.spend(1 + base.blocks.len() * heir.blocks.len() + heir.inherited.len() + heir.attributes.len());
         if self.is_spent() {
             return;
         }
         let own = heir.variables();
         let is_visible = |name: &str| own.contains(name) || scopes.iter().any(|scope| scope.contains(name));
-        for attribute in base.inherited.into_iter().chain(base.attributes) {
-            let is_shadowed = attribute.assignment().is_some_and(|(name, _)| is_visible(name));
-            if !is_shadowed {
-                heir.inherited.push(attribute);
-            }
-        }
+        let is_shadowed = |attribute: &Node| attribute.assignment().is_some_and(|(name, _)| is_visible(name));
+        let handed_down = base.inherited.into_iter().chain(base.attributes).filter(|attribute| !is_shadowed(attribute));
+        let position = if order == Order::AsWritten { 0 } else { heir.inherited.len() };
+        heir.inherited.splice(position..position, handed_down);
 
         let mut pairings = self.pair(&base.blocks, std::mem::take(&mut heir.blocks), faults);
         scopes.push(heir.variables());
@@ -243,7 +272,7 @@ impl<'a> Resolver<'a> {
                 break;
             }
             if let Some(at) = pairings.iter().position(|pairing| pairing.partner == Some(index)) {
-                self.overlay(block, &mut pairings[at].block, scopes, faults);
+                self.overlay(block, &mut pairings[at].block, order, scopes, faults);
                 next = at + 1;
             } else {
                 pairings.insert(next, Pairing { block, partner: None });

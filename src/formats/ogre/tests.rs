@@ -240,3 +240,17 @@ fn variables_that_explode_are_refused() {
     let text = format!("set $v0 \"\"\n{doubling}{}", in_unit("scroll $v39"));
     assert!(faults(&text).iter().any(|(code, _)| *code == "limit"));
 }
+
+#[test]
+fn bases_with_gls_attributes_give_their_units_in_the_written_order() {
+    for (attribute, order) in [("colour_op add", ["b", "a"]), ("gl_env_mode GL_ADD", ["a", "b"])] {
+        let script = parsed(&format!(
+            "abstract pass A {{ line_width 2\n texture_unit a {{ {attribute} }} }}
+            abstract pass B {{ line_width 3\n texture_unit b {{ }} }}
+            material m {{ technique {{ pass : A B {{ }} }} }}"
+        ));
+        let pass = &script.definitions[0].material.passes[0];
+        assert_eq!(pass.stages.iter().map(|stage| &stage.name).collect::<Vec<_>>(), order);
+        assert_eq!(pass.raster.line_width, 3.0);
+    }
+}
