@@ -29,7 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// One constant for each enum of the registry, and a table of them sorted by name.
 fn names(registry: &Registry) -> Result<String, Box<dyn Error>> {
     let enums: BTreeMap<_, _> = registry.enums.iter().map(|item| (&item.ident, &item.value)).collect();
-    let (mut constants, mut table) = (String::new(), String::new());
+    let mut constants = String::new();
+    let mut table = String::new();
     for (name, value) in enums.into_iter().filter(|(name, _)| !name.starts_with('_')) {
         writeln!(constants, "pub const {name}: Name = Name {{ text: \"GL_{name}\", value: {value} }};")?;
         write!(table, "{name},")?;
@@ -39,7 +40,8 @@ fn names(registry: &Registry) -> Result<String, Box<dyn Error>> {
 
 /// The embedded files, sorted by the names that the program knows them by.
 fn assets() -> Result<String, Box<dyn Error>> {
-    let (project, mut found) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), BTreeMap::new());
+    let project = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let mut found = BTreeMap::new();
     for folder in ["assets", "shaders/lookups", "docs/tutorial"] {
         println!("cargo::rerun-if-changed={folder}");
         for entry in walkdir::WalkDir::new(project.join(folder)) {
@@ -52,7 +54,9 @@ fn assets() -> Result<String, Box<dyn Error>> {
                 (_, Some(lesson)) if lesson != "README" => format!("lessons/{lesson}/lesson.md"),
                 _ => continue,
             };
-            found.extend(path.is_file().then_some((name, path)));
+            if path.is_file() {
+                found.insert(name, path);
+            }
         }
     }
     let mut table = String::new();

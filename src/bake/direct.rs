@@ -32,6 +32,7 @@ struct Unshadowed<'a> {
     light: Vec3A,
 }
 
+/// A shadow ray leads from a texel to a point of a luminaire, to find whether anything lies between them.
 struct ShadowRay {
     /// A unit vector.
     direction: Vec3A,

@@ -10,6 +10,7 @@ const MIDDLE: f32 = 0.3;
 /// Light above this is compressed towards 1 rather than cut off.
 const KNEE: f32 = 0.6;
 
+/// A texel that has light, with its weight in the median.
 struct LitTexel {
     luminance: f32,
     weight: u64,

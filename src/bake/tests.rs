@@ -1,4 +1,4 @@
-//! The baker against scenes whose light is known in closed form.
+//! Holds the baker against scenes whose light is known in closed form.
 
 use std::f32::consts::PI;
 

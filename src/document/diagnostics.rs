@@ -32,7 +32,7 @@ impl Document {
         found
     }
 
-    /// Points a finding about the file `name` at where that is written.
+    /// Points a finding about the file `name` at the place where that name is written.
     fn at_name(&self, finding: Diagnostic, name: &str, origin: Option<&Origin>) -> Diagnostic {
         match origin {
             Some(origin) => finding.at(origin.place_of(name)),
@@ -45,9 +45,14 @@ impl Document {
         let mut names: Vec<_> = self.library.asked_for.iter().map(|name| (name, None)).collect();
         for (index, bound) in self.bound.iter().enumerate() {
             for lookup in bound.material.lookups() {
-                let own = lookup.texture.files.iter().chain(lookup.routine.as_ref().map(|routine| &routine.file));
-                let drawn = own.filter(|name| bound.faults.iter().all(|fault| fault.name != **name));
-                names.extend(drawn.map(|name| (name, self.origin(index))));
+                let routine_file = lookup.routine.as_ref().map(|routine| &routine.file);
+                for name in lookup.texture.files.iter().chain(routine_file) {
+                    // A file that could not be used has an error already.
+                    let has_failed = bound.faults.iter().any(|fault| fault.name == *name);
+                    if !has_failed {
+                        names.push((name, self.origin(index)));
+                    }
+                }
             }
         }
         let mut warnings = Vec::new();
@@ -64,11 +69,13 @@ impl Document {
 
     /// One finding for each material that reads a UV set which one of its meshes lacks.
     fn missing_uv_sets(&self) -> Vec<Diagnostic> {
-        let highest = |bound: &Bound| bound.material.lookups().filter_map(|lookup| lookup.coords.set_in_use()).max();
-        let mut needed: Vec<_> = self.bound.iter().map(highest).collect();
+        let highest_sets: Vec<_> = self.bound.iter().map(highest_uv_set).collect();
+        let mut is_reported = vec![false; self.bound.len()];
         let mut found = Vec::new();
         for object in &self.scene.objects {
-            if let Some(set) = needed[object.material].take_if(|set| *set >= object.uv_sets) {
+            let Some(set) = highest_sets[object.material] else { continue };
+            if set >= object.uv_sets && !is_reported[object.material] {
+                is_reported[object.material] = true;
                 let message = format!(
                     "the material `{}` reads UV set {set}, but the mesh `{}` has {} set(s)",
                     self.materials[object.material].name, object.name, object.uv_sets
@@ -85,12 +92,17 @@ impl Document {
         let Content::Model { script: None } = self.content else { return None };
         let surfaces = &self.scene.surfaces;
         let mut drawn = surfaces.iter().zip(&self.bound).filter(|(_, bound)| !bound.material.passes.is_empty());
-        if surfaces.iter().any(|surface| surface.lightmap.is_some())
-            || !drawn.any(|(surface, _)| surface.wants_lightmap())
-        {
+        let wants_lightmap = drawn.any(|(surface, _)| surface.wants_lightmap());
+        let has_lightmap = surfaces.iter().any(|surface| surface.lightmap.is_some());
+        if has_lightmap || !wants_lightmap {
             return None;
         }
         let note = Diagnostic::note("no-lightmap", "this scene has no lightmap, so it is lit by its normals");
         Some(note.help(format!("`multitex bake \"{}\" -o lit` gives it real light", self.path.display())))
     }
+}
+
+/// The highest UV set that a material reads, if it reads any.
+fn highest_uv_set(bound: &Bound) -> Option<u8> {
+    bound.material.lookups().filter_map(|lookup| lookup.coords.set_in_use()).max()
 }

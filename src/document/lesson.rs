@@ -16,7 +16,7 @@ use crate::{Error, Result, files};
 /// The ratio of width to height that every lesson's exhibits fit into.
 const EXHIBIT_ASPECT: f32 = 1.27;
 
-/// `camera` with a lens wide enough for a lesson's exhibits to fit into a picture of `size`.
+/// Returns `camera` with a lens wide enough for a lesson's exhibits to fit into a picture of `size`.
 pub fn widened(camera: &Camera, size: [u32; 2]) -> Camera {
     let widening = (EXHIBIT_ASPECT * size[1] as f32 / size[0] as f32).clamp(1.0, 2.5);
     let fov = 2.0 * ((camera.fov.to_radians() / 2.0).tan() * widening).atan().to_degrees();
@@ -24,7 +24,7 @@ pub fn widened(camera: &Camera, size: [u32; 2]) -> Camera {
 }
 
 impl Document {
-    /// A lesson that is not assembled yet.
+    /// Opens a lesson, but does not assemble it yet.
     pub(super) fn of_lesson(path: &Path, options: Options, trail: &Trail) -> Result<Self> {
         let mut folders = options.resources.clone();
         folders.push(Path::new(course::COURSE).join("textures"));
@@ -78,8 +78,14 @@ impl Document {
             *script = changes.script;
         }
         if let Some(materials) = changes.materials {
-            let origin = |index: Option<usize>| Some(Origin::from(&script.as_ref()?.definitions[index?]));
-            self.origins = materials.definitions.into_iter().map(origin).collect();
+            self.origins.clear();
+            for definition in materials.definitions {
+                let origin = match (&*script, definition) {
+                    (Some(script), Some(index)) => Some(Origin::from(&script.definitions[index])),
+                    _ => None,
+                };
+                self.origins.push(origin);
+            }
             self.materials = materials.list;
         }
         self.bind();

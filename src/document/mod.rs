@@ -1,5 +1,5 @@
-//! What is open: a model, the preview of a script, or a lesson. Each arrives as a scene with materials, so that
-//! everything that draws or inspects works on all of them.
+//! A document is what the user has opened: a model, the preview of a script, or a lesson. Each arrives as a scene with
+//! materials, so that everything that draws or inspects works on all of them.
 
 mod copies;
 mod diagnostics;
@@ -48,7 +48,7 @@ pub struct Options {
     pub controls: Vec<(String, String)>,
 }
 
-/// An open file, as a scene with its materials and their images.
+/// A document holds an open file, as a scene with its materials and their images.
 pub struct Document {
     pub path: PathBuf,
     pub options: Options,
@@ -61,6 +61,7 @@ pub struct Document {
     pub bound: Vec<Bound>,
     /// Where each material is written, if it comes from a text.
     origins: Vec<Option<Origin>>,
+    /// The library finds and decodes the materials' images.
     pub library: Library,
     pub content: Content,
 }
@@ -123,18 +124,21 @@ impl Document {
 
     /// Loads the images of the materials that the scene uses.
     pub fn bind(&mut self) {
-        let mut wanted = vec![None; self.materials.len()];
+        let mut is_used = vec![false; self.materials.len()];
         for object in &self.scene.objects {
-            wanted[object.material] = Some(&self.materials[object.material]);
+            is_used[object.material] = true;
         }
-        let for_engine: Vec<_> = (0..self.materials.len()).filter(|&index| self.needs_engine(index)).collect();
-        for &index in &for_engine {
-            wanted[index] = None;
+        // An empty material stands in for each one that is not drawn, so that the indices stay as they are.
+        let mut wanted = Vec::new();
+        for (index, material) in self.materials.iter().enumerate() {
+            let is_drawn = is_used[index] && !self.needs_engine(index);
+            wanted.push(if is_drawn { material.clone() } else { Material::default() });
         }
-        let wanted: Vec<_> = wanted.into_iter().map(|material| material.cloned().unwrap_or_default()).collect();
         self.bound = self.library.bind(&wanted);
-        for index in for_engine {
-            self.bound[index] = render::placeholder(&self.materials[index].name);
+        for (index, material) in self.materials.iter().enumerate() {
+            if self.needs_engine(index) {
+                self.bound[index] = render::placeholder(&material.name);
+            }
         }
     }
 
@@ -172,7 +176,7 @@ impl Document {
         self.preview().map(|preview| preview.material)
     }
 
-    /// Whether it is there to be walked through, rather than to show how its materials are written.
+    /// Whether it is a model, rather than a preview or a lesson.
     pub fn is_model(&self) -> bool {
         matches!(self.content, Content::Model { .. })
     }
@@ -191,7 +195,7 @@ impl Document {
         }
     }
 
-    /// The files that it was read from directly, and the script that would count if it appeared beside it.
+    /// The files that it was read from directly, and the script of the same name, which may yet appear beside it.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut files = vec![self.path.clone(), self.path.with_extension("material")];
         files.extend(self.options.script.clone());

@@ -29,7 +29,8 @@ impl Document {
         let wanted = options.material.as_deref();
         let definition = match wanted {
             Some(name) => script.position(name),
-            None => (!script.definitions.is_empty()).then_some(0),
+            None if script.definitions.is_empty() => None,
+            None => Some(0),
         };
         let Some(definition) = definition else { return Err(no_such_material(path, &script, wanted)) };
         let (scene, materials) = match options.shape {

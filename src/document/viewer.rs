@@ -15,12 +15,14 @@ use crate::pipeline::plan::Backend;
 use crate::render::gl::{Clear, Counts, Gl, Prepared, Renderer, Target};
 use crate::render::{Grid, Lister, Recipe, Settings, driver_faults};
 
-/// What the user asked of the driver, which it may not have.
+/// A request says how the user wants a document to be drawn. The driver may not offer all of it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
     pub backend: Option<Backend>,
     pub flavour: Option<Flavour>,
+    /// The most texture units that a step may use.
     pub units: Option<usize>,
+    /// The stages that are switched off.
     pub off: StageSet,
     /// Disables pass folding.
     pub as_written: bool,
@@ -31,16 +33,18 @@ pub struct Request {
 impl Request {
     /// The kind of context to prefer. The fixed backend needs a compatibility one, however old.
     pub fn context(&self) -> Option<Flavour> {
-        let for_backend = (self.backend == Some(Backend::Fixed)).then_some(Flavour::Compat);
-        self.flavour.or(for_backend)
+        if self.flavour.is_none() && self.backend == Some(Backend::Fixed) {
+            return Some(Flavour::Compat);
+        }
+        self.flavour
     }
 
-    /// Whether other GL calls than the materials' own may draw `document`, while nothing is inspected.
+    /// Whether `document` may be drawn by short cuts, such as pass folding. Previews and lessons are drawn as written.
     pub(crate) fn allows_short_cuts(&self, document: &Document) -> bool {
         document.is_model() && !self.as_written
     }
 
-    /// The nearest settings that `driver` can follow, and the error if the backend is another.
+    /// Returns the nearest settings that `driver` can follow, with an error if it lacks the backend that was asked for.
     pub fn settle(&self, driver: &Driver) -> (Settings, Option<Diagnostic>) {
         let mut backend = driver.default_backend();
         let mut fault = None;
@@ -60,7 +64,7 @@ impl Request {
     }
 }
 
-/// Everything that a picture depends on. A picture is stale when its stamp is not the present one.
+/// A stamp holds everything that a picture depends on. A picture is stale when its stamp is not the present one.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Stamp {
     pub view: View,
@@ -77,13 +81,15 @@ pub struct Uploads {
     pub materials: usize,
 }
 
-/// A document, with its vertices, textures and programs on a context.
+/// A viewer draws one document. It keeps that document's vertices, textures and programs on a GL context.
 pub struct Viewer {
     pub document: Document,
     /// Call [`Self::refresh`] after a change.
     pub settings: Settings,
     pub renderer: Renderer,
+    /// The recipe of each material, with the GL objects that draw it.
     pub prepared: Prepared,
+    /// The lister culls and sorts the objects for each frame.
     pub lister: Lister,
     /// It draws the pictures that a lesson makes textures and figures from.
     lesson_renderer: OffscreenRenderer,
@@ -209,12 +215,12 @@ impl Viewer {
         changed.len()
     }
 
-    /// The table of the document's lesson, with what a frame took.
+    /// The rows of the lesson's table, for a frame that took `counts` and `ms`.
     pub fn figures(&self, counts: &Counts, ms: f32) -> Vec<[String; 2]> {
         self.document.lesson().map(|lesson| lesson.rows(counts, ms)).unwrap_or_default()
     }
 
-    /// The document made ready under other settings.
+    /// Plans all materials for `settings`, and makes the GL objects that draw them.
     pub fn prepare(&mut self, settings: &Settings) -> Prepared {
         let mut recipes = Recipe::for_all(&self.document.bound, &self.document.scene, settings, self.driver());
         if self.takes_short_cuts() {
@@ -227,12 +233,12 @@ impl Viewer {
         self.renderer.prepare(recipes)
     }
 
-    /// Whether other GL calls than the materials' own may draw their picture.
+    /// Whether short cuts are taken now. None is while a material is inspected.
     fn takes_short_cuts(&self) -> bool {
         self.request.allows_short_cuts(&self.document) && !self.is_inspected
     }
 
-    /// The most passes of a material that is drawn folded.
+    /// If any materials are drawn folded, returns the most passes that one of them is written with.
     pub fn folded_passes(&self) -> Option<usize> {
         if self.settings.focus.is_some() {
             return None;
@@ -277,7 +283,7 @@ impl Viewer {
         counts
     }
 
-    /// Draws to the end, and tells how many milliseconds that took.
+    /// Draws, waits until the driver has finished, and tells how many milliseconds that took.
     pub fn draw_timed(&mut self, view: &View, target: &Target) -> Result<(Counts, f32)> {
         let start = std::time::Instant::now();
         let counts = self.draw(view, target)?;
@@ -294,7 +300,7 @@ impl Viewer {
         Ok(counts)
     }
 
-    /// All that there is to say about the picture, apart from what a drawing itself finds.
+    /// Gathers the errors, warnings and notes about the picture, apart from those that only a drawing finds.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut found = [self.context_faults.clone(), self.document.diagnostics()].concat();
         for (index, recipe) in self.prepared.recipes.iter().enumerate() {

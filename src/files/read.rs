@@ -85,7 +85,8 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Re
 /// Where `value` has a number such as `nan`, which TOML allows.
 fn not_finite(value: &toml::Spanned<DeValue>) -> Option<usize> {
     match value.get_ref() {
-        DeValue::Float(number) => (!number.as_str().parse().is_ok_and(f32::is_finite)).then(|| value.span().start),
+        DeValue::Float(number) if number.as_str().parse().is_ok_and(f32::is_finite) => None,
+        DeValue::Float(_) => Some(value.span().start),
         DeValue::Array(values) => values.iter().find_map(not_finite),
         DeValue::Table(table) => table.values().find_map(not_finite),
         _ => None,

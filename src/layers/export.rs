@@ -126,7 +126,7 @@ fn write_frame(outputs: &Outputs, frame: Option<(&Path, DynamicImage)>) -> Resul
     }
 }
 
-/// A GPU pays only if it can keep the photos from one frame to the next.
+/// A GPU pays off only if it can keep the photos from one frame to the next.
 fn blender_for_frames(stack: &Stack, preferences: Preferences, fits_in_memory: bool) -> Result<Blender> {
     if preferences.method.is_none()
         && fits_in_memory

@@ -1,4 +1,4 @@
-//! Assembles a lesson's scene, and redoes only the steps whose inputs have changed.
+//! Assembles a lesson's scene, and redoes only the phases whose inputs have changed.
 //!
 //! ```text
 //! scene.toml ─ expand ─ parse ─ layout ─┬─ materials ─ geometry ─ textures and figures ─ labels ─ scene
@@ -48,7 +48,7 @@ pub struct Changes {
     pub materials: Option<MaterialTable>,
 }
 
-/// How often each step has been taken.
+/// How often each phase has been run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Work {
     pub expansions: usize,
@@ -66,7 +66,7 @@ struct Geometry {
     labels: Vec<Label>,
 }
 
-/// What each step last gave. From the default, every step is taken.
+/// The state holds what each phase last gave. From the default, every phase is run.
 #[derive(Default)]
 struct State {
     scene_text: Expansion,
@@ -159,7 +159,7 @@ impl Assembler {
         library: &mut Library,
         renderer: &mut OffscreenRenderer,
     ) -> Result<Option<(Changes, Results)>> {
-        // A failure leaves the default state behind. So the next assembly takes every step, and passes on all the
+        // A failure leaves the default state behind. So the next assembly runs every phase, and passes on all the
         // changes that this one could not.
         let mut state = std::mem::take(&mut self.state);
         let outcome = self.update(&mut state, variables, edits, library, renderer)?;
@@ -204,7 +204,8 @@ impl Assembler {
         state.geometry = Some(geometry);
 
         // An edit that has gone must give way to the material as it is written now.
-        let materials = (has_new_materials || has_new_edits || script.is_some()).then(|| state.materials.clone());
+        let must_resend_materials = has_new_materials || has_new_edits || script.is_some();
+        let materials = if must_resend_materials { Some(state.materials.clone()) } else { None };
         Ok(Some((Changes { scene, script, materials }, results)))
     }
 

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec4, vec2};
 
 use crate::model::scene::Mesh;
 
+/// A vertex has the attributes that are interpolated where an edge is cut.
 #[derive(Clone, Copy)]
 struct Vertex {
     position: Vec3,

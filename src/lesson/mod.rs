@@ -158,7 +158,7 @@ impl Lesson {
         found
     }
 
-    /// How often each step of its assembly has been taken.
+    /// How often each phase of its assembly has been run.
     #[cfg(test)]
     pub fn work(&self) -> assembler::Work {
         self.assembler.work

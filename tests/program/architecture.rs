@@ -1,4 +1,4 @@
-//! The source against the rules of `docs/architecture.md`.
+//! Holds the source against the rules of `docs/architecture.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -34,13 +34,19 @@ fn paths_in(module: &Module, code: &str) -> Vec<Module> {
         }
         let rest = &code[start..];
         let end = rest.find(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).unwrap_or(rest.len());
-        let group = rest[end..].strip_prefix('{').filter(|_| rest[..end].ends_with("::"));
-        for last in group.map_or("", |group| group.split('}').next().unwrap()).split(',') {
+        // In `crate::a::{b, c}`, each name between the braces ends one path.
+        let group = match rest[end..].strip_prefix('{') {
+            Some(after_brace) if rest[..end].ends_with("::") => after_brace.split('}').next().unwrap(),
+            _ => "",
+        };
+        for last in group.split(',') {
             let mut path = module.clone();
             for part in format!("{}{}", &rest[..end], last.trim()).split("::") {
                 match part {
                     "crate" => path.clear(),
-                    "super" => drop(path.pop()),
+                    "super" => {
+                        path.pop();
+                    }
                     _ => path.push(part.to_owned()),
                 }
             }

@@ -1,4 +1,4 @@
-//! Files that are not where their names say, and lines that end in CR alone.
+//! Gives the program files that are not where their names say, and lines that end in CR alone.
 
 use crate::support::*;
 

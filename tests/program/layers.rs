@@ -1,4 +1,4 @@
-//! `multitex layers` on files. The formulas and the driver's limits are tested beside the blender.
+//! Tests `multitex layers` on files. The formulas and the driver's limits are tested beside the blender.
 
 use image::{ImageEncoder, RgbImage, RgbaImage};
 

@@ -1,4 +1,4 @@
-//! `multitex layers` on deep images, on each file format, and on colour spaces other than sRGB.
+//! Tests `multitex layers` on deep images, on each file format, and on colour spaces other than sRGB.
 
 use std::io::Cursor;
 

@@ -1,4 +1,4 @@
-//! The program as its users run it, on a real driver. Without one, these tests fail.
+//! Tests the program as its users run it, on a real driver. Without one, these tests fail.
 
 mod architecture;
 mod careless;

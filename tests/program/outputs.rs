@@ -1,4 +1,4 @@
-//! What a command may replace, what it names its files, and what it leaves when it is stopped.
+//! Tests what a command may replace, what it names its files, and what it leaves when it is stopped.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;

@@ -1,4 +1,4 @@
-//! Samplers, coordinates and the state around the stages. The driver's own fixed function is the
+//! Tests samplers, coordinates and the state around the stages. The driver's own fixed function is the
 //! oracle for the shaders, which must emulate some of it.
 
 use glam::{Mat3, Vec3};

@@ -1,4 +1,4 @@
-//! Models, and baking them.
+//! Tests how models are read, drawn and baked.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Stages against arithmetic on known texels, and backends, contexts and unit limits against each other.
+//! Holds stages against arithmetic on known texels, and backends, contexts and unit limits against each other.
 
 use crate::support::*;
 

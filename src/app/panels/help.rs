@@ -1,4 +1,4 @@
-//! The list of keys.
+//! Shows the list of keys.
 
 use egui::{Grid, TextWrapMode, Ui};
 

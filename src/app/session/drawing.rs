@@ -41,7 +41,9 @@ impl Session {
         self.has_compiled = self.picture_stamp.is_none_or(|last| last.revision != revision);
         self.assemble_lesson(picture.size);
         let stamp = self.stamp(picture.size);
-        (self.counts, self.frame_ms) = self.viewer.draw_timed(&stamp.view, picture)?;
+        let (counts, frame_ms) = self.viewer.draw_timed(&stamp.view, picture)?;
+        self.counts = counts;
+        self.frame_ms = frame_ms;
         if let Some(comparison) = &mut self.comparison {
             comparison.draw(&mut self.viewer, &stamp.view, stamp.size, stamp.revision)?;
         }
@@ -58,7 +60,11 @@ impl Session {
             Ok(Some(_)) => {}
             Err(error) => self.failure.push(Diagnostic::error("lesson", error.to_string())),
         }
-        self.selection.take_if(|selection| selection.material >= self.viewer.document.materials.len());
+        // The selected material may have gone.
+        let material_count = self.viewer.document.materials.len();
+        if self.selection.as_ref().is_some_and(|selection| selection.material >= material_count) {
+            self.selection = None;
+        }
         self.diagnostics = self.viewer.diagnostics();
     }
 

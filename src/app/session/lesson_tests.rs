@@ -1,4 +1,4 @@
-//! Lessons in a session that draws with real GL.
+//! Tests the lessons in a session that draws with real GL.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Everything that a window shows, without the window. Panels read a session, and return the actions that change it.
+//! A session holds all that a window shows, but no window. Panels read it, and return the actions that change it.
 
 mod actions;
 mod drawing;
@@ -34,7 +34,7 @@ use crate::model::scene::Camera;
 use crate::model::scene::walk::Walker;
 use crate::render::gl::{Counts, Target};
 
-/// One user's work with one document: the camera, the picture, the edits and what is being inspected.
+/// A session is the work with one document: the camera, the picture, the edits and what is being inspected.
 pub struct Session {
     pub viewer: Viewer,
     /// The lessons that PageUp and PageDown move through.
@@ -62,7 +62,7 @@ pub struct Session {
     /// Whether that time includes compiling, so that the frame is to be timed once more.
     has_compiled: bool,
 
-    /// All that there is to say about the picture.
+    /// The errors, warnings and notes about the picture.
     pub diagnostics: Vec<Diagnostic>,
     /// Why the last action or reload failed. The picture is the last good one.
     pub failure: Vec<Diagnostic>,

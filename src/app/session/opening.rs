@@ -33,7 +33,8 @@ impl Session {
     pub fn neighbour(&self, offset: isize) -> Option<PathBuf> {
         let Course { entries, open } = &self.course;
         match open.map_or(0, |index| index + 1).checked_add_signed(offset)? {
-            0 => entries[0].path.starts_with(course::COURSE).then(|| ROOM.into()),
+            0 if entries[0].path.starts_with(course::COURSE) => Some(ROOM.into()),
+            0 => None,
             number => entries.get(number - 1).map(|entry| entry.path.clone()),
         }
     }
@@ -75,7 +76,9 @@ impl Session {
         let options = Options { controls: Vec::new(), ..options };
         // The material on show may have been renamed, and then the first one takes its place.
         let mut document = open(options.clone()).or_else(|_| open(Options { material: None, ..options }))?;
-        if let (Some(new), Some(old)) = (document.lesson_mut(), old.lesson()) {
+        if let Some(new) = document.lesson_mut()
+            && let Some(old) = old.lesson()
+        {
             new.take_values_from(old);
         }
         self.failure = document.diagnostics().into_iter().filter(|finding| self.spoils_picture(finding)).collect();
@@ -87,7 +90,11 @@ impl Session {
             self.walker = None;
             // A lesson's labels always differ here, since it is yet to be assembled with a context.
             let is_lesson = document.lesson().is_some();
-            self.selection.take_if(|selection| !is_lesson || selection.material >= document.materials.len());
+            let has_material =
+                self.selection.as_ref().is_some_and(|selection| selection.material < document.materials.len());
+            if !is_lesson || !has_material {
+                self.selection = None;
+            }
         }
         self.show(document)
     }

@@ -18,7 +18,7 @@ use crate::{Error, Result, files};
 const VERSION: u32 = 1;
 const RECORD: &str = "edits.json";
 
-/// The file of unsaved edits.
+/// A record is what the file holds: the unsaved edits, and what is needed to open their document again.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Record {
     version: u32,
@@ -28,19 +28,22 @@ struct Record {
     materials: Vec<Versions>,
 }
 
-/// Two versions of a material, each as a script.
+/// An edit is stored as two scripts: the material as it was when the editing began, and as it is now.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Versions {
     before: String,
     edited: String,
 }
 
-/// The unsaved edits of this window on the disk, and those that are on offer to it.
+/// Keeps a copy of this window's unsaved edits on the disk, and finds the copies that other windows have left.
 pub struct Recovery {
     /// Where the windows' folders are.
     root: PathBuf,
+    /// This window's folder exists only while it has unsaved edits.
     own: Option<LockedFolder>,
+    /// The last record that was written, or tried. The same one is not written twice.
     written: Option<Record>,
+    /// The edits of an earlier run that the user is asked about. The lock keeps other windows from offering them too.
     offered: Option<(LockedFolder, Record)>,
 }
 
@@ -59,6 +62,7 @@ impl Record {
         }
     }
 
+    /// Reads the edits back. The answer is `None` if any of the scripts cannot be read.
     fn edits(&self) -> Option<Vec<Edit>> {
         let edit = |versions: &Versions| {
             Some(Edit {
@@ -71,7 +75,7 @@ impl Record {
     }
 
     /// What to type after `multitex` to open its document.
-    fn input(&self) -> String {
+    fn name_to_open(&self) -> String {
         if self.document.starts_with(course::COURSE) {
             course::name_of(&self.document).to_string()
         } else if self.document.starts_with(files::BUILT_IN) {
@@ -90,18 +94,24 @@ impl Recovery {
 
     /// The edits that windows have left behind. Those of a later version of the format are left alone.
     fn orphans(&self) -> Vec<(LockedFolder, Record)> {
-        let read = |folder: PathBuf| {
-            let record: Record = serde_json::from_slice(&files::read_own(&folder.join(RECORD))?).ok()?;
-            let claim = LockedFolder::take(folder).ok()?;
-            (record.version == VERSION).then_some((claim, record))
-        };
-        files::folders_in(&self.root).into_iter().filter_map(read).collect()
+        let mut orphans = Vec::new();
+        for folder in files::folders_in(&self.root) {
+            let Some(json) = files::read_own(&folder.join(RECORD)) else { continue };
+            let Ok(record) = serde_json::from_slice::<Record>(&json) else { continue };
+            // A folder that cannot be locked belongs to a window that is still open.
+            let Ok(claim) = LockedFolder::take(folder) else { continue };
+            if record.version == VERSION {
+                orphans.push((claim, record));
+            }
+        }
+        orphans
     }
 
     fn write(&mut self, record: Record) -> Result<()> {
-        if self.written.replace(record.clone()).as_ref() == Some(&record) {
+        if self.written.as_ref() == Some(&record) {
             return Ok(());
         }
+        self.written = Some(record.clone());
         let claim = match self.own.take() {
             Some(claim) => claim,
             None => LockedFolder::create(&self.root, "window-")
@@ -128,7 +138,8 @@ impl Session {
         let elsewhere: Vec<_> =
             orphans.filter(|record| record.document != document && files::exists(&record.document)).collect();
         if let Some(record) = elsewhere.first() {
-            self.notice = Some(format!("Unsaved edits of {} were kept. Open it to get them back.", record.input()));
+            self.notice =
+                Some(format!("Unsaved edits of {} were kept. Open it to get them back.", record.name_to_open()));
         }
         self.recovery = Some(recovery);
         self.offer_kept_edits();
@@ -138,6 +149,7 @@ impl Session {
     pub(super) fn offer_kept_edits(&mut self) {
         let Some(recovery) = &mut self.recovery else { return };
         let document = files::identity(&self.viewer.document.path);
+        // The last offer must give up its lock first, or its folder would not be found again.
         recovery.offered = None;
         recovery.offered = recovery.orphans().into_iter().find(|(_, record)| record.document == document);
         let Some(edits) = recovery.offered.as_ref().and_then(|(_, record)| record.edits()) else { return };
@@ -152,16 +164,24 @@ impl Session {
         });
     }
 
+    fn take_offer(&mut self) -> Option<(LockedFolder, Record)> {
+        self.recovery.as_mut()?.offered.take()
+    }
+
+    /// Takes up the edits that are on offer, and opens the document again with the script and folders that they had.
     pub(super) fn restore_kept_edits(&mut self) -> Result<()> {
-        let Some((claim, record)) = self.recovery.as_mut().and_then(|recovery| recovery.offered.take()) else {
-            return Ok(());
-        };
+        let Some((claim, record)) = self.take_offer() else { return Ok(()) };
         let edits = record.edits().unwrap_or_default();
         let document = &self.viewer.document;
+        // A preview turns to the first material that was edited.
+        let material = match edits.first() {
+            Some(edit) if document.preview().is_some() => Some(edit.edited.name.clone()),
+            _ => None,
+        };
         let options = Options {
             script: record.script.filter(|script| files::exists(script)).or(document.options.script.clone()),
             resources: [&document.options.resources[..], &record.resources].concat(),
-            material: document.previewed().and(edits.first()).map(|edit| edit.edited.name.clone()),
+            material,
             ..document.options.clone()
         };
         let path = document.path.clone();
@@ -172,8 +192,9 @@ impl Session {
         self.reopen(&path, options)
     }
 
+    /// Deletes the edits that are on offer, and offers the next ones if there are any.
     pub(super) fn discard_kept_edits(&mut self) {
-        if let Some((claim, _)) = self.recovery.as_mut().and_then(|recovery| recovery.offered.take()) {
+        if let Some((claim, _)) = self.take_offer() {
             claim.delete();
         }
         self.offer_kept_edits();

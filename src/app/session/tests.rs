@@ -1,4 +1,4 @@
-//! A session through broken files, and through long use.
+//! Takes a session through broken files, and through long use.
 
 use std::path::Path;
 

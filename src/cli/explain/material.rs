@@ -11,6 +11,7 @@ use crate::pipeline::texenv::export;
 use crate::render::{Recipe, Settings};
 use crate::{Error, Result};
 
+/// A form is one of the ways in which a material can be printed.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Form {
     /// The shaders, with their inputs and uniforms

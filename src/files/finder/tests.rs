@@ -1,4 +1,4 @@
-//! The finder against small trees of files.
+//! Tries the finder on small trees of files.
 
 use super::*;
 

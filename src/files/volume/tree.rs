@@ -83,6 +83,7 @@ impl<File> Tree<File> {
     }
 }
 
+/// A file's name, split at its slashes.
 struct SplitName {
     parts: Parts,
     /// Whether a `..` had no folder before it to cancel.

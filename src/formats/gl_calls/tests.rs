@@ -1,3 +1,5 @@
+//! Imports listings in C, in Pascal and from apitrace, and the code that we export ourselves.
+
 use glam::{Vec3, Vec4};
 use proptest::prelude::*;
 

@@ -23,6 +23,7 @@ struct Reference {
     extensions: Extensions,
 }
 
+/// The extensions of a texture reference that are read.
 #[derive(Default, Deserialize)]
 struct Extensions {
     #[serde(rename = "KHR_texture_transform")]

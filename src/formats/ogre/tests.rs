@@ -1,3 +1,5 @@
+//! Reads good, faulty and random scripts, and reads printed materials back.
+
 use glam::{Mat4, Vec2, Vec4};
 use proptest::prelude::*;
 

@@ -62,6 +62,7 @@ pub struct Blender {
     engine: Engine,
 }
 
+/// The engine holds the result so far, in main memory or on the GPU, and does the arithmetic there.
 enum Engine {
     Cpu(Canvas),
     Gpu(Box<GpuCanvas>),

@@ -1,4 +1,4 @@
-//! The reference for one vertex: lighting and texture coordinates.
+//! Computes one vertex's lighting and texture coordinates on the CPU, as the specification does.
 
 use glam::{Vec2, Vec3, Vec4};
 

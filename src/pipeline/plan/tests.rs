@@ -1,3 +1,5 @@
+//! Holds split and folded passes against what `eval` makes of the passes as they were written.
+
 use fastrand::Rng;
 use glam::{Vec3, Vec4};
 

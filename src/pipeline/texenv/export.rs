@@ -44,6 +44,7 @@ pub struct Textures {
     known: Vec<TextureObject>,
 }
 
+/// A texture object that the exported function takes as a parameter.
 struct TextureObject {
     /// The name of its parameter.
     name: String,

@@ -48,6 +48,7 @@ impl Storage {
     }
 }
 
+/// An entry of the cache, which pairs an image with the texture that was made of it.
 struct Uploaded {
     /// The weak reference keeps the image's address from being used again.
     image: Weak<Image>,

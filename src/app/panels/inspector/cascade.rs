@@ -16,6 +16,7 @@ use crate::render::{Focus, Recipe, Settings};
 /// The side of the pictures on a card, in points.
 const SIDE: f32 = 84.0;
 
+/// This tab shows a card for each stage of the selected material.
 pub struct CascadeTab;
 
 impl Tab for CascadeTab {

@@ -14,6 +14,7 @@ use crate::pipeline::plan::{Backend, Step};
 use crate::pipeline::texenv::export;
 use crate::render::{Recipe, Settings};
 
+/// The Code tab shows one of these pages at a time.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {
     #[default]
@@ -22,6 +23,7 @@ enum Page {
     Paste,
 }
 
+/// This tab shows a material as code. It remembers its open page and the text that was pasted into it.
 #[derive(Default)]
 pub struct CodeTab {
     page: Page,

@@ -7,6 +7,7 @@ use crate::app::panels::{BAD, GOOD, widgets};
 use crate::app::session::{Action, Session};
 use crate::inspect::compare::{AMPLIFICATION, Comparison, Pairing};
 
+/// This tab chooses two ways of drawing, and tells how far their pictures differ.
 pub struct CompareTab;
 
 impl Tab for CompareTab {

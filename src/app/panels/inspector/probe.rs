@@ -17,6 +17,7 @@ use crate::model::texture::Image;
 /// Rounding alone can set `eval` and GL this far apart, in steps of 1/255.
 const ROUNDING: u8 = 2;
 
+/// This tab follows the selected pixel through the stages.
 pub struct ProbeTab;
 
 impl Tab for ProbeTab {

@@ -63,6 +63,7 @@ pub fn closing_bracket(tokens: &[Token]) -> Option<usize> {
     None
 }
 
+/// The language decides what counts as a comment.
 #[derive(Clone, Copy, PartialEq)]
 enum Language {
     C,

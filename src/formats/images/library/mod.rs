@@ -105,7 +105,10 @@ impl Library {
 
     /// The names of the files that make one frame. One name may stand for a cube's six faces.
     pub fn parts(&self, names: &[String], kind: Kind) -> Vec<String> {
-        let ([name], Kind::Cube) = (names, kind) else { return names.to_vec() };
+        let [name] = names else { return names.to_vec() };
+        if kind != Kind::Cube {
+            return names.to_vec();
+        }
         if name.starts_with(STAND_IN) {
             return vec![name.clone(); 6];
         }

@@ -15,6 +15,7 @@ use crate::app::session::{Action, NOT_EDITABLE, Session};
 use crate::document::Document;
 use crate::model::material::{Format, Material, Stage};
 
+/// This tab has the forms that change the selected stage.
 pub struct EditTab {
     /// The text in the field beside "Save as".
     file_name: String,
