@@ -11,6 +11,7 @@ use wildmatch::WildMatch;
 use super::imports::Imported;
 use super::lexer::Word;
 use super::syntax::Node;
+use super::words::is_ours;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 
@@ -70,8 +71,7 @@ impl Block {
 
     fn has_gl_attribute(&self) -> bool {
         let mut attributes = self.inherited.iter().chain(&self.attributes);
-        attributes.any(|attribute| attribute.word.key().starts_with("gl_"))
-            || self.blocks.iter().any(Self::has_gl_attribute)
+        attributes.any(|attribute| is_ours(&attribute.word.key())) || self.blocks.iter().any(Self::has_gl_attribute)
     }
 
     fn has_wildcard(&self) -> bool {

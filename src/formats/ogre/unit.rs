@@ -46,15 +46,10 @@ struct UnitBuilder {
     env: EnvBuilder,
 }
 
-/// Whether an attribute is one of ours, which Ogre does not read.
-fn is_ours(key: &str) -> bool {
-    key.starts_with("gl_")
-}
-
 impl UnitBuilder {
     fn read_texture(&mut self, key: &str, values: &mut Values) -> Outcome<bool> {
         let is_known = self.texture.read(key, values)?;
-        if is_known && !is_ours(key) {
+        if is_known && !words::is_ours(key) {
             self.rendered_content = None;
         }
         Ok(is_known)
@@ -63,7 +58,7 @@ impl UnitBuilder {
     fn read_sampler(&mut self, key: &str, values: &mut Values) -> Outcome<bool> {
         let is_known = self.sampler.read(key, values)?;
         if is_known
-            && !is_ours(key)
+            && !words::is_ours(key)
             && let Some(name) = &self.shared_sampler
         {
             let message = format!("in Ogre, this changes the sampler `{}` for every unit that uses it", name.text());
@@ -164,7 +159,7 @@ fn env_map_warning(lookup: &Lookup, block: &Node) -> Option<Diagnostic> {
         Generation::EnvMap(_) => (Kind::Cube, "cubic"),
         Generation::Axes(_) => return None,
     };
-    let is_meant_for_ogre = !block.children().iter().any(|node| is_ours(&node.word.key()));
+    let is_meant_for_ogre = !block.children().iter().any(|node| words::is_ours(&node.word.key()));
     if lookup.texture.kind == kind || !is_meant_for_ogre {
         return None;
     }

@@ -309,3 +309,8 @@ pub const UNIT: Vocabulary = Vocabulary {
 };
 
 pub const ALL: [&Vocabulary; 6] = [&UNIT, &PASS, &TECHNIQUE, &MATERIAL, &SAMPLER, &TOP];
+
+/// Whether an attribute is one of ours, which Ogre does not read.
+pub fn is_ours(key: &str) -> bool {
+    key.starts_with("gl_")
+}

@@ -19,7 +19,7 @@ use std::fmt;
 use std::path::Path;
 
 use self::draft::Draft;
-use super::{Script, print};
+use super::{Script, print, words};
 use crate::files::EditableText;
 use crate::files::finder::Finder;
 use crate::model::material::Material;
@@ -126,7 +126,7 @@ pub fn has_only_ogres_attributes(text: &str) -> bool {
 
 fn attributes_of_ours(text: &str) -> BTreeSet<String> {
     let keywords = text.split(['\n', '\r', '{']).filter_map(|line| line.split_whitespace().next());
-    keywords.filter(|keyword| keyword.starts_with("gl_")).map(str::to_owned).collect()
+    keywords.filter(|keyword| words::is_ours(keyword)).map(str::to_owned).collect()
 }
 
 fn change_material<'a>(mut draft: Draft<'a>, wanted: &Material, remarks: &mut Vec<Remark>) -> Option<Draft<'a>> {
