@@ -93,7 +93,10 @@ impl<'a> Copies<'a> {
 
     /// The relative name of a file that lies below the document's own script, and so needs no copy.
     fn below_own_script(&self, name: &str) -> Option<String> {
-        let folder = files::folder_of(self.script).canonicalize().ok().filter(|_| self.is_own)?;
+        if !self.is_own {
+            return None;
+        }
+        let folder = files::canonical(files::folder_of(self.script)).ok()?;
         Some(Path::new(name).strip_prefix(folder).ok()?.to_str()?.replace('\\', "/"))
     }
 

@@ -52,7 +52,7 @@ struct Interpolation<'a> {
     /// The triangle shows within this box.
     area: &'a Area,
     edges: [DVec3; 3],
-    /// This is d.
+    /// The vector d of the formula above.
     denominator: DVec3,
     /// This is a lower bound on |dot(d, P)| wherever the driver takes a derivative.
     least_denominator: f64,

@@ -1,3 +1,5 @@
+//! Edits written into scripts, judged by the lines that change and by what the script then reads as.
+
 use glam::{Vec2, Vec4};
 use proptest::prelude::*;
 use similar::{ChangeTag, TextDiff};
