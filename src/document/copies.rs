@@ -102,7 +102,7 @@ impl<'a> Copies<'a> {
 
     fn rename_routine(&mut self, routine: &mut Routine) -> Result<()> {
         let Some(file) = self.document.library.routine_file(&routine.file) else { return Ok(()) };
-        if self.is_own || file.starts_with(files::BUILT_IN) {
+        if self.is_own || files::is_built_in(&file) {
             return Ok(());
         }
         let bytes = files::read(&file)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::merge::merge;
 use super::{Content, Document};
-use crate::formats::ogre;
+use crate::formats::ogre::is_alike;
 use crate::model::material::Material;
 
 /// One material that differs from its file.
@@ -36,11 +36,6 @@ pub struct Edits {
     undo: Vec<Change>,
     /// The changes that Undo has made.
     redo: Vec<Change>,
-}
-
-/// Materials are compared as printed, which leaves out what has no effect, such as a combiner's unused arguments.
-fn is_alike(a: &Material, b: &Material) -> bool {
-    ogre::print(a) == ogre::print(b)
 }
 
 impl Edits {
@@ -169,8 +164,8 @@ impl Edits {
         self.replace(document, material);
     }
 
-    /// Lays the edits over the document's materials. Tells whether that changed any.
-    pub fn restore(&mut self, document: &mut Document) -> bool {
+    /// Lays the edits over the document's materials.
+    pub fn restore(&mut self, document: &mut Document) {
         let mut has_changed = false;
         for index in 0..document.materials.len() {
             if document.is_editable(index)
@@ -184,7 +179,6 @@ impl Edits {
         if has_changed {
             document.bind();
         }
-        has_changed
     }
 }
 

@@ -60,7 +60,7 @@ impl Document {
         match &self.content {
             Content::Preview(_) => script.to_string(),
             _ if self.path.starts_with(course::COURSE) => format!("{} --script {script}", course::name_of(&self.path)),
-            _ if self.path.starts_with(files::BUILT_IN) => format!("--script {script}"),
+            _ if files::is_built_in(&self.path) => format!("--script {script}"),
             _ => format!("{} --script {script}", self.path.display()),
         }
     }

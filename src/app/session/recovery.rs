@@ -78,7 +78,7 @@ impl Record {
     fn name_to_open(&self) -> String {
         if self.document.starts_with(course::COURSE) {
             course::name_of(&self.document).to_string()
-        } else if self.document.starts_with(files::BUILT_IN) {
+        } else if files::is_built_in(&self.document) {
             "the room".into()
         } else {
             self.document.display().to_string()

@@ -78,13 +78,13 @@ const TRIANGLE: &str = "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nusemtl paint\nf 1/
 #[test]
 fn a_script_finds_its_import_and_its_textures() {
     // The names are a path in another letter case, a path upwards, and a bare name in the sibling `textures`.
-    let units = ["Art\\WALL.png", "../shared/light.png", "detail.png"];
+    let units = ["Art\\WALL.png", "../common/light.png", "detail.png"];
     let units = units.map(|name| format!("texture_unit {{\ntexture {name}\n}}\n")).concat();
     let files = vec![
         text("scripts/wall.material", "import * from \"lib/base.material\"\nmaterial wall : base {}"),
         text("scripts/lib/base.material", &format!("material base {{\ntechnique {{\npass {{\n{units}}}\n}}\n}}")),
         picture("scripts/art/wall.png", 10),
-        picture("shared/light.png", 20),
+        picture("common/light.png", 20),
         picture("textures/fine/detail.png", 30),
     ];
     assert_opens_alike(files, "scripts/wall.material", &[10, 20, 30]);

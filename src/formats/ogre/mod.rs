@@ -145,3 +145,8 @@ fn name_the_importer(faults: &mut [Diagnostic], script: &Path) {
         }
     }
 }
+
+/// Whether two materials print the same, which leaves out what has no effect, such as a combiner's unused arguments.
+pub(crate) fn is_alike(a: &Material, b: &Material) -> bool {
+    print(a) == print(b)
+}

@@ -19,7 +19,7 @@ use std::fmt;
 use std::path::Path;
 
 use self::draft::Draft;
-use super::{Script, print, words};
+use super::{Script, is_alike, print, words};
 use crate::files::EditableText;
 use crate::files::finder::Finder;
 use crate::model::material::Material;
@@ -103,9 +103,8 @@ fn cannot_write(path: &Path, material: &Material) -> Error {
     Error::content(path, cause)
 }
 
-/// Materials are compared as printed, which leaves out what has no effect, such as a combiner's unused arguments.
 fn defines(script: &Script, material: &Material) -> bool {
-    script.material(&material.name).is_some_and(|defined| print(defined) == print(material))
+    script.material(&material.name).is_some_and(|defined| is_alike(defined, material))
 }
 
 fn changed_heirs(before: &Script, after: &Script, edited: &[Material]) -> Option<Remark> {
@@ -159,5 +158,5 @@ fn change_technique<'a>(mut draft: Draft<'a>, wanted: &Material) -> Option<Draft
             units::change(&mut draft, [technique, index], &pass.stages)?;
         }
     }
-    (print(&draft.definition.material) == print(wanted)).then_some(draft)
+    is_alike(&draft.definition.material, wanted).then_some(draft)
 }
